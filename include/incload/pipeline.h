@@ -1,0 +1,90 @@
+/** @file
+ * A capture, a strategy and a target: the description of one load.
+ */
+#ifndef INCLOAD_PIPELINE_H
+#define INCLOAD_PIPELINE_H
+
+#include <incload/capture.h>
+#include <incload/report.h>
+#include <incload/strategy.h>
+
+INCLOAD_BEGIN_DECLS
+
+/** A pipeline can be run any number of times. Its state lives in the target database. */
+typedef struct incload_pipeline incload_pipeline;
+
+/** How rows may travel. Every lane gives the same table. */
+typedef enum incload_lane {
+    INCLOAD_LANE_AUTO = 0, /**< The fastest that is safe. */
+    INCLOAD_LANE_ODBC = 1  /**< Through the two ODBC connections, and nothing else. */
+} incload_lane;
+
+/**
+ * Describe a load into @p table of @p target. A missing table is created, with the source's types
+ * and the key. An existing one is used as it stands, with its columns matched by name.
+ */
+INCLOAD_API incload_pipeline *incload_pipeline_new(incload_capture *capture,
+                                                   incload_strategy *strategy, incload_db *target,
+                                                   const char *table);
+
+/** Name the pipeline, so that it has its own state beside others that load the same target. */
+INCLOAD_API void incload_pipeline_set_name(incload_pipeline *pipeline, const char *name);
+
+/**
+ * Own only the slice of the target where @p column holds @p value. The column joins the key, and
+ * bounds deletes, state and the lock, so that many sources can load one table side by side.
+ *
+ * If the source has the column, only its rows with that value are read. If not, the value is added
+ * to each row; a new target then holds it as an integer if it is written as one, else as text.
+ */
+INCLOAD_API void incload_pipeline_set_partition(incload_pipeline *pipeline, const char *column,
+                                                const char *value);
+
+/** Restrict the lanes. The default is ::INCLOAD_LANE_AUTO. */
+INCLOAD_API void incload_pipeline_set_lane(incload_pipeline *pipeline, incload_lane lane);
+
+/** Read over another connection from the next run on, such as one from the host's pool. */
+INCLOAD_API void incload_pipeline_set_source_db(incload_pipeline *pipeline, incload_db *source);
+
+/** Write over another connection from the next run on. */
+INCLOAD_API void incload_pipeline_set_target_db(incload_pipeline *pipeline, incload_db *target);
+
+/**
+ * Read the whole source again, until a run has committed. The strategy keeps its meaning: append
+ * adds only what is missing, and upsert deletes absent keys only if it was asked to.
+ */
+INCLOAD_API void incload_pipeline_request_refresh(incload_pipeline *pipeline);
+
+/**
+ * Take over state that was recorded for another source, key, cursor or strategy, until a run has
+ * committed. The position is kept if only the source's database differs, as after a move.
+ */
+INCLOAD_API void incload_pipeline_request_rebind(incload_pipeline *pipeline);
+
+/**
+ * Run all the steps of run.h. On failure the target and the position are as they were, unless the
+ * error's step is commit (the outcome may be unknown) or acknowledge (the rows are loaded). In
+ * every case the next run finishes the job.
+ *
+ * @p report may be NULL. Otherwise it is set to a report that the caller frees, or on failure NULL.
+ */
+INCLOAD_API incload_status incload_pipeline_run(incload_pipeline *pipeline, incload_report **report,
+                                                incload_error **error);
+
+/** Get the watermark as text, or NULL if there is none yet. Free it with incload_string_free(). */
+INCLOAD_API incload_status incload_pipeline_read_watermark(char **value, incload_pipeline *pipeline,
+                                                           incload_error **error);
+
+/**
+ * Move the watermark: the next run reads the rows whose cursor is @p value or more. NULL resets it,
+ * and the next run reads everything.
+ */
+INCLOAD_API incload_status incload_pipeline_write_watermark(incload_pipeline *pipeline,
+                                                            const char *value,
+                                                            incload_error **error);
+
+INCLOAD_API void incload_pipeline_free(incload_pipeline *pipeline);
+
+INCLOAD_END_DECLS
+
+#endif

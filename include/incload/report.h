@@ -1,0 +1,44 @@
+/** @file
+ * What a run did to one target.
+ */
+#ifndef INCLOAD_REPORT_H
+#define INCLOAD_REPORT_H
+
+#include <incload/error.h>
+
+INCLOAD_BEGIN_DECLS
+
+/** A report never changes once returned. Its strings live as long as it does. */
+typedef struct incload_report incload_report;
+
+typedef enum incload_count {
+    INCLOAD_ROWS_READ = 0, /**< Taken from the source, a watermark's rereads included. */
+    INCLOAD_ROWS_INSERTED = 1,
+    INCLOAD_ROWS_UPDATED = 2,
+    INCLOAD_ROWS_DELETED = 3,
+    INCLOAD_ROWS_UNCHANGED = 4, /**< Read, and made no difference to the target. */
+    INCLOAD_ROWS_REJECTED = 5   /**< Set aside. A bad row fails the run, so this is 0. */
+} incload_count;
+
+INCLOAD_API uint64_t incload_report_get_rows(const incload_report *report, incload_count count);
+
+/** Return the capture's position before the run, such as a watermark's value; NULL if none. */
+INCLOAD_API const char *incload_report_get_old_position(const incload_report *report);
+
+/** Return the capture's position after the run; NULL if none. */
+INCLOAD_API const char *incload_report_get_new_position(const incload_report *report);
+
+/** Return how the rows moved: "odbc", "same-database", "copy", or "none" if nothing was new. */
+INCLOAD_API const char *incload_report_get_lane(const incload_report *report);
+
+/** Return the source columns that the target lacks, separated by ", "; NULL if it has them all. */
+INCLOAD_API const char *incload_report_get_skipped_columns(const incload_report *report);
+
+/** Return the time that one step of the run took, or all of them for ::INCLOAD_STEP_NONE. */
+INCLOAD_API double incload_report_get_seconds(const incload_report *report, incload_step step);
+
+INCLOAD_API void incload_report_free(incload_report *report);
+
+INCLOAD_END_DECLS
+
+#endif

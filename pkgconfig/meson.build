@@ -1,0 +1,5 @@
+import('pkgconfig').generate(
+  libincload,
+  name: 'incload',
+  description: 'Incremental loads between databases over ODBC',
+)
