@@ -1,0 +1,3 @@
+foreach name : ['append', 'replace', 'sync', 'upsert']
+  executable(name, name + '.c', dependencies: incload_dep)
+endforeach
