@@ -1,0 +1,26 @@
+/* Usage: suite [WORD...], under tests/with-servers. Runs the tests whose names hold every WORD. */
+#include "suites/suites.h"
+
+int main(int argc, char **argv)
+{
+    runner_start(argc - 1, argv + 1);
+    add_project_tests();
+    add_strategy_tests();
+    add_lost_row_tests();
+    add_value_tests();
+    add_name_tests();
+    add_bad_input_tests();
+    add_watermark_tests();
+    add_source_tests();
+    add_target_tests();
+    add_delete_tests();
+    add_partition_tests();
+    add_state_tests();
+    add_run_tests();
+    add_crash_tests();
+    add_connection_tests();
+    add_lane_tests();
+    add_sample_tests();
+    databases_prepare();
+    return runner_finish();
+}

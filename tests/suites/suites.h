@@ -1,0 +1,25 @@
+/* Each file in this folder adds its tables of scenarios through one of these. */
+#ifndef TESTS_SUITES_H
+#define TESTS_SUITES_H
+
+#include "support/scenario.h"
+
+void add_project_tests(void);
+void add_strategy_tests(void);
+void add_lost_row_tests(void);
+void add_value_tests(void);
+void add_name_tests(void);
+void add_bad_input_tests(void);
+void add_watermark_tests(void);
+void add_source_tests(void);
+void add_target_tests(void);
+void add_delete_tests(void);
+void add_partition_tests(void);
+void add_state_tests(void);
+void add_run_tests(void);
+void add_crash_tests(void);
+void add_connection_tests(void);
+void add_lane_tests(void);
+void add_sample_tests(void);
+
+#endif

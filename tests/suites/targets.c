@@ -1,0 +1,131 @@
+/* Targets that the user made, sources that gain columns, and the library's own columns. */
+#include "suites.h"
+
+static void step_skipped(fixture *f, const step *self)
+{
+    expect_text("the skipped columns", incload_report_get_skipped_columns(f->report), self->text);
+}
+
+#define SKIPPED(columns) STEP(step_skipped, .text = (columns))
+#define IN_THIS_RUN " BETWEEN '@now-600' AND '@now+600'"
+
+static const scenario scenarios[] = {
+    {"the user's table is used as it stands",
+     ALL_PAIRS | GENERIC | ONE_HANDLE,
+     {.keyless = true},
+     {
+         TARGET_TABLE("note VARCHAR(9) DEFAULT 'new', name VARCHAR(50), id BIGINT PRIMARY KEY",
+                      "mine,old,1; mine,kept,9"),
+         INSERT("1,ant; 2,bee"),
+         LOAD("mine,ant,1; new,bee,2; mine,kept,9"),
+         SKIPPED(NULL),
+     }},
+    {"the user's table needs no index on the key",
+     EACH_ENGINE | GENERIC,
+     DEFAULTS,
+     {
+         TARGET_TABLE("id INTEGER, name VARCHAR(20)", "1,old"),
+         INSERT("1,ant; 2,bee"),
+         LOAD_COPY,
+         TARGET_KEY(""),
+     }},
+    {"columns that the user's table lacks are skipped, unless chosen",
+     EACH_ENGINE | GENERIC,
+     {.columns = "name VARCHAR(20), legs INTEGER, wings INTEGER"},
+     {
+         TARGET_TABLE("id INTEGER PRIMARY KEY, name VARCHAR(20)", ""),
+         INSERT("1,ant,6,0"),
+         LOAD("1,ant"),
+         SKIPPED("legs, wings"),
+         SWITCH_TO(.choose = "id,name,legs"),
+         REFUSED(INCLOAD_ERROR_NOT_FOUND, "legs"),
+     }},
+    {"the user's table must have the key",
+     EACH_ENGINE,
+     DEFAULTS,
+     {
+         TARGET_TABLE("code INTEGER, name VARCHAR(20)", ""),
+         INSERT("1,ant"),
+         REFUSED(INCLOAD_ERROR_NOT_FOUND, "id"),
+     }},
+    {"a table that the library made gains the source's new column",
+     ALL_PAIRS | GENERIC,
+     DEFAULTS,
+     {
+         INSERT("1,ant; 2,bee"),
+         LOAD_COPY,
+         IN_SOURCE("ALTER TABLE items ADD legs INTEGER;\nUPDATE items SET legs = 6 WHERE id = 1"),
+         LOAD("1,ant,6; 2,bee,NULL"),
+         SKIPPED(NULL),
+         COUNTS("updated 1"),
+     }},
+    {"a new column doubles nothing in append",
+     EACH_ENGINE,
+     {.algorithm = INCLOAD_APPEND, .keyless = true, .cursor = "id"},
+     {
+         INSERT("1,ant"),
+         LOAD_COPY,
+         IN_SOURCE("ALTER TABLE items ADD legs INTEGER"),
+         INSERT("2,bee,6"),
+         LOAD("1,ant,NULL; 2,bee,6"),
+     }},
+    {"a column that the source drops keeps its values",
+     EACH_ENGINE,
+     {.columns = "name VARCHAR(20), legs INTEGER"},
+     {
+         INSERT("1,ant,6"),
+         LOAD_COPY,
+         IN_SOURCE("ALTER TABLE items DROP COLUMN legs"),
+         SOURCE_BECOMES("1,asp; 2,bee"),
+         LOAD("1,asp,6; 2,bee,NULL"),
+     }},
+    {"control columns say when a row was written",
+     ALL_PAIRS | GENERIC | ONE_HANDLE,
+     {.control = {[INCLOAD_COLUMN_INSERTED_AT] = "born", [INCLOAD_COLUMN_UPDATED_AT] = "touched"},
+      .compare = "id,name"},
+     {
+         INSERT("1,ant; 2,bee"),
+         LOAD("1,ant; 2,bee"),
+         TARGET_SAYS("SELECT id FROM loaded WHERE born = touched AND born" IN_THIS_RUN, "1; 2"),
+         IN_TARGET("UPDATE loaded SET born = '@01:00', touched = '@01:00'"),
+         SOURCE_BECOMES("1,ant; 2,bat; 3,cat"),
+         LOAD("1,ant; 2,bat; 3,cat"),
+         TARGET_SAYS("SELECT id FROM loaded WHERE born" IN_THIS_RUN, "3"),
+         TARGET_SAYS("SELECT id FROM loaded WHERE touched" IN_THIS_RUN, "2; 3"),
+     }},
+    {"control columns do not make appended rows differ",
+     EACH_ENGINE,
+     {.algorithm = INCLOAD_APPEND,
+      .control = {[INCLOAD_COLUMN_INSERTED_AT] = "born"},
+      .compare = "id"},
+     {
+         INSERT("1,ant"),
+         LOAD("1"),
+         IN_TARGET("UPDATE loaded SET born = '@01:00'"),
+         INSERT("2,bee"),
+         LOAD("1; 2"),
+         TARGET_SAYS("SELECT id FROM loaded WHERE born" IN_THIS_RUN, "2"),
+     }},
+    {"a control column says where a row came from",
+     EACH_ENGINE,
+     {.control = {[INCLOAD_COLUMN_SOURCE] = "origin"}},
+     {
+         INSERT("1,ant"),
+         LOAD("1,ant,items"),
+         SOURCE_BECOMES("2,bee"),
+         SWITCH_TO(.control = {[INCLOAD_COLUMN_SOURCE] = "origin"}, .name = "it's north"),
+         LOAD("1,ant,items; 2,bee,'it''s north'"),
+     }},
+    {"a control column cannot take a source column's name",
+     EACH_ENGINE | FROM_SQLITE,
+     {.control = {[INCLOAD_COLUMN_SOURCE] = "name"}},
+     {
+         INSERT("1,ant"),
+         REFUSED(INCLOAD_ERROR_USAGE, "name"),
+     }},
+};
+
+void add_target_tests(void)
+{
+    add_group((group){GROUP("targets", scenarios)});
+}
