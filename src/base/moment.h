@@ -1,0 +1,46 @@
+/* Dates and times, read from every spelling that is not ambiguous. */
+#ifndef IL_BASE_MOMENT_H
+#define IL_BASE_MOMENT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct il_moment {
+    int year, month, day;
+    int hour, minute, second;
+    int32_t nanosecond;
+} il_moment;
+
+enum { IL_MOMENT_TEXT = 40 };
+
+typedef enum il_spelling {
+    IL_SPELL_DATE,        /* 2010-12-03 */
+    IL_SPELL_TIMESTAMP,   /* 2010-12-03 10:15:00.25, with no trailing zeros */
+    IL_SPELL_TIME,        /* 10:15:00.25 */
+    IL_SPELL_DIGITS_DATE, /* 20101203 */
+    IL_SPELL_DIGITS_STAMP /* 20101203101500.25 */
+} il_spelling;
+
+/* Reads a date of the years 1 to 9999, year first, with an optional time. An offset is applied,
+ * which leaves UTC. */
+bool il_moment_parse(il_moment *moment, const char *text, size_t length);
+
+/* Reads a time of day, up to 24:00:00. */
+bool il_moment_parse_time(il_moment *moment, const char *text, size_t length);
+
+size_t il_moment_write(char out[IL_MOMENT_TEXT], const il_moment *moment, il_spelling spelling);
+
+/* The result stays within the years 1 to 9999. */
+void il_moment_add(il_moment *moment, int64_t seconds);
+
+int il_moment_compare(const il_moment *a, const il_moment *b);
+bool il_moment_is_midnight(const il_moment *moment);
+
+/* How many fractional digits it needs. */
+int il_moment_scale(const il_moment *moment);
+
+/* The host's clock, in UTC, to the microsecond. */
+il_moment il_moment_now(void);
+
+#endif

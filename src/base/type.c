@@ -1,0 +1,83 @@
+#include "base/type.h"
+
+#include "base/context.h"
+
+bool il_type_is_moment(const il_type *type)
+{
+    return type->kind == IL_DATE || type->kind == IL_TIMESTAMP || type->kind == IL_INSTANT;
+}
+
+bool il_type_is_number(const il_type *type)
+{
+    return type->kind == IL_INT || type->kind == IL_DECIMAL || type->kind == IL_FLOAT;
+}
+
+bool il_type_is_long(const il_type *type)
+{
+    bool is_string = type->kind == IL_TEXT || type->kind == IL_BINARY || type->kind == IL_OTHER;
+    return il_type_has(type, IL_LOOSE) || (is_string && (type->size == 0 || type->size > 768));
+}
+
+uint32_t il_type_whole_digits(const il_type *type)
+{
+    if (type->kind == IL_INT) /* 0.30103 decimal digits a bit */
+        return (type->size - !il_type_has(type, IL_UNSIGNED)) * 30103 / 100000 + 1;
+    return type->size ? (uint32_t)((int32_t)type->size - type->scale) : 0;
+}
+
+static bool within(uint32_t size, uint32_t bound)
+{
+    return bound == 0 || (size != 0 && size <= bound);
+}
+
+static bool int_fits(const il_type *from, const il_type *to)
+{
+    bool from_unsigned = il_type_has(from, IL_UNSIGNED);
+    if (il_type_has(to, IL_UNSIGNED))
+        return from_unsigned && from->size <= to->size;
+    return from->size + from_unsigned <= to->size;
+}
+
+static bool decimal_fits(const il_type *from, const il_type *to)
+{
+    if (il_type_has(to, IL_UNSIGNED) && !il_type_has(from, IL_UNSIGNED))
+        return false;
+    return to->size == 0 || (from->size != 0 && from->scale <= to->scale &&
+                             il_type_whole_digits(from) <= il_type_whole_digits(to));
+}
+
+static bool string_fits(const il_type *from, const il_type *to)
+{
+    if (il_type_has(to, IL_PADS) && !(il_type_has(from, IL_PADS) && from->size == to->size))
+        return false;
+    if (il_type_has(to, IL_TRIMS) && !il_type_has(from, IL_TRIMS))
+        return false;
+    uint32_t bytes = from->max_bytes ? from->max_bytes : from->size * 4;
+    return within(from->size, to->size) && within(bytes, to->max_bytes);
+}
+
+bool il_type_fits(const il_type *from, const il_type *to)
+{
+    if (il_type_has(from, IL_LOOSE) || il_type_has(to, IL_LOOSE))
+        return il_type_has(from, IL_LOOSE) && il_type_has(to, IL_LOOSE) &&
+               (to->kind == IL_ANY ||
+                (from->kind == to->kind && ((from->traits ^ to->traits) & IL_APPROXIMATE) == 0));
+    if (from->traits & ~to->traits & IL_ODDITIES)
+        return false;
+    switch (to->kind) {
+    case IL_INT:
+        return from->kind == IL_INT && int_fits(from, to);
+    case IL_DECIMAL:
+        return (from->kind == IL_DECIMAL || from->kind == IL_INT) && decimal_fits(from, to);
+    case IL_FLOAT:
+        return from->kind == IL_FLOAT && from->size == to->size && from->scale == to->scale;
+    case IL_TEXT:
+        return (from->kind == IL_TEXT || from->kind == IL_OTHER) && string_fits(from, to);
+    case IL_BINARY:
+        return from->kind == IL_BINARY && string_fits(from, to);
+    case IL_OTHER:
+        return from->kind == IL_OTHER && il_same_text(from->native, to->native);
+    default:
+        return from->kind == to->kind && from->scale <= to->scale;
+    }
+}

@@ -1,0 +1,22 @@
+/* The public watermark object. */
+#ifndef IL_CAPTURE_WATERMARK_H
+#define IL_CAPTURE_WATERMARK_H
+
+#include "capture/capture.h"
+
+struct incload_watermark {
+    il_object object;
+    const char *cursor;
+    incload_advance advance;
+    uint64_t overlap;
+    bool has_overlap;
+    incload_db *store;
+};
+
+/* The mark as it stands, once the reading has recalled its store. */
+const char *il_watermark_current(const il_reading *reading);
+
+/* Sets the position that the reading saves to a mark that the host chose, or to none. */
+bool il_watermark_move(il_reading *reading, const char *mark);
+
+#endif

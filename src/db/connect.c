@@ -1,0 +1,170 @@
+#include "db/db.h"
+
+#include <unistd.h>
+
+static const il_driver *driver_of(il_context *cx, const incload_db *db)
+{
+    return il_driver_for(cx, il_odbc_find_driver(cx, db->connection));
+}
+
+bool il_db_can_be_created_later(il_context *cx, const incload_db *db)
+{
+    if (!driver_of(cx, db)->must_exist || il_keyword_resolve(cx, db->connection, "NoCreat"))
+        return false;
+    const char *path = il_keyword_resolve(cx, db->connection, "Database");
+    if (!path || !*path || strcmp(path, ":memory:") == 0 || strncmp(path, "file:", 5) == 0)
+        return false;
+    const char *slash = strrchr(path, '/');
+    const char *folder = slash ? il_copy_bytes(cx, path, (size_t)(slash - path) + 1) : ".";
+    return access(path, F_OK) != 0 && access(folder, W_OK) == 0;
+}
+
+/* Some drivers repeat the connection string in their complaint. */
+static void hide_password(il_context *cx, const incload_db *db, const char *keyword)
+{
+    il_context scratch = {0};
+    const char *password = il_keyword_resolve(&scratch, db->connection, keyword);
+    const char *user = il_keyword_resolve(&scratch, db->connection, "UID");
+    size_t length = password && !il_same_text(password, user) ? strlen(password) : 0;
+    for (char *at = cx->error->message; length > 3 && (at = strstr(at, password)); at += length)
+        memset(at, '*', length);
+    il_context_clear(&scratch);
+}
+
+static bool explain_refusal(il_context *cx, const incload_db *db)
+{
+    if (cx->error->status == INCLOAD_ERROR_MEMORY)
+        return false;
+    cx->error->status = INCLOAD_ERROR_CONNECTION;
+    hide_password(cx, db, "PWD");
+    hide_password(cx, db, "Password");
+    bool unknown_name = il_failed_in_class(cx, "IM") || il_failed_in_class(cx, "01000");
+    return il_explain(cx, "cannot connect: ",
+                      unknown_name ? "; check the driver or DSN name (odbcinst -q -d lists drivers)"
+                                   : "; check the server, database, user and password");
+}
+
+static bool open_handle(il_context *cx, incload_db *db, il_access access)
+{
+    const il_driver *driver = driver_of(cx, db);
+    bool may_create = (access & IL_TO_WRITE) || !driver->must_exist;
+    if (!may_create && il_db_can_be_created_later(cx, db))
+        return il_fail(cx, INCLOAD_ERROR_CONNECTION,
+                       "the database file %s does not exist; check its path",
+                       il_keyword_resolve(cx, db->connection, "Database"));
+    size_t length = strlen(db->connection);
+    while (length && db->connection[length - 1] == ';')
+        length--;
+    const char *string = il_format(cx, "%s%s%.*s%s", may_create ? "" : driver->must_exist,
+                                   driver->before, (int)length, db->connection, driver->after);
+    const char *completed = NULL;
+    if (!il_odbc_connect(cx, &db->session.odbc, string, &completed))
+        return explain_refusal(cx, db);
+    db->completed = il_copy(&db->object.cx, completed);
+    db->customized = il_keyword_resolve(cx, db->connection, "ConnSettings") ||
+                     il_keyword_resolve(cx, db->connection, "INITSTMT");
+    return il_object_check(cx, db);
+}
+
+/* Moves what was learned for the session's lifetime out of a failure's way. */
+static bool take_failure(il_context *cx, il_session *session)
+{
+    il_record_copy(cx, session->memory.error);
+    il_forgive(&session->memory);
+    return il_ok(cx);
+}
+
+bool il_db_identify(il_context *cx, incload_db *db)
+{
+    il_session *session = &db->session;
+    il_context *memory = &session->memory;
+    il_context_clear(memory);
+    if (!il_odbc_describe(memory, &session->odbc, &session->facts))
+        return take_failure(cx, session);
+    session->driver = il_driver_for(cx, session->facts.driver);
+    /* A dialect's catalog and values are right only through a driver whose habits are known. */
+    bool generic = db->dialect == INCLOAD_DIALECT_GENERIC || session->driver == &il_driver_unknown;
+    session->dialect = generic ? &il_dialect_generic : il_dialect_for(cx, session->facts.product);
+    session->syntax = (il_syntax){
+        .quote = session->facts.quote,
+        .backslash_escapes = session->driver->backslash_escapes,
+        .macros = {session->dialect->macros, session->driver->macros, il_standard_macros},
+    };
+    session->learned = (il_sql){.cx = memory, .syntax = &session->syntax, .session = session};
+    session->types = (il_columns){0};
+    return il_ok(cx);
+}
+
+bool il_db_apply_settings(il_context *cx, incload_db *db)
+{
+    il_sql sql = il_db_sql(cx, db);
+    const char *zone =
+        il_sql_has(&sql, "session_zone") ? il_query_text(&sql, "$session_zone") : NULL;
+    if (zone && !il_same_text(zone, db->zone))
+        db->zone = il_copy(&db->object.cx, zone);
+    for (const char *const *setting = db->session.driver->settings; setting && *setting; setting++)
+        il_exec(&sql, *setting);
+    return il_ok(cx);
+}
+
+static const char *on_this_host(il_context *cx, const char *path)
+{
+    char host[256] = "";
+    gethostname(host, sizeof host - 1);
+    return il_format(cx, "%s:%s", host, path);
+}
+
+bool il_db_learn(il_context *cx, incload_db *db)
+{
+    il_session *session = &db->session;
+    il_sql sql = il_sql_on(&session->memory, session);
+    il_rows facts = {0};
+    if (il_sql_has(&sql, "session_facts"))
+        il_query(&sql, "$session_facts", &facts);
+    db->identity = facts.count ? il_rows_at(&facts, 0, 0) : session->facts.identity;
+    db->fingerprint = il_rows_at(&facts, 0, 1);
+    db->schema = il_rows_at(&facts, 0, 2);
+    if (session->driver->is_local)
+        db->identity = on_this_host(sql.cx, db->identity);
+    il_let_value(&session->learned, "zone", db->zone);
+    if (session->dialect->prepare)
+        session->dialect->prepare(&sql);
+    db->stale = !take_failure(cx, session);
+    return il_ok(cx);
+}
+
+static bool still_answers(incload_db *db)
+{
+    il_context cx = {0};
+    bool answers = il_db_identify(&cx, db) && il_db_learn(&cx, db);
+    il_context_clear(&cx);
+    return answers;
+}
+
+bool il_db_connect(il_context *cx, incload_db *db, il_access access)
+{
+    /* A new session would lack what the host set up in the old one. */
+    if (db->session.odbc.handle && db->suspect && !still_answers(db) && !db->customized)
+        il_db_disconnect(db);
+    db->suspect = false;
+    if (db->session.odbc.handle)
+        return !db->stale || (il_db_identify(cx, db) && il_db_learn(cx, db));
+    if (open_handle(cx, db, access) && il_db_identify(cx, db) && il_db_apply_settings(cx, db) &&
+        il_db_learn(cx, db))
+        return true;
+    il_db_disconnect(db);
+    return false;
+}
+
+void il_db_close_side_session(incload_db *db)
+{
+    if (db->side.handle)
+        db->side.close(db->side.handle);
+    db->side = (il_side_session){0};
+}
+
+void il_db_disconnect(incload_db *db)
+{
+    il_db_close_side_session(db);
+    il_odbc_disconnect(&db->session.odbc);
+}

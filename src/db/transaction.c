@@ -1,0 +1,86 @@
+#include "db/db.h"
+
+bool il_db_can_do_both(il_context *cx, incload_db *db)
+{
+    il_sql sql = il_db_sql(cx, db);
+    return il_sql_has(&sql, "isolate_both") || il_sql_has(&sql, "begin_write");
+}
+
+bool il_db_begin(il_context *cx, incload_db *db, il_access access)
+{
+    static const char *const isolate[] = {[IL_TO_READ] = "$isolate_snapshot",
+                                          [IL_TO_WRITE] = "$isolate_write",
+                                          [IL_TO_DO_BOTH] = "$isolate_both",
+                                          [IL_TO_PEEK] = "$isolate_uncommitted"};
+    il_sql sql = il_db_sql(cx, db);
+    bool by_statement = il_sql_has(&sql, "begin_write");
+    if (by_statement)
+        db->in_transaction =
+            il_exec(&sql, access & IL_TO_WRITE ? "$begin_write" : "$begin_snapshot");
+    else
+        db->in_transaction = il_odbc_set_autocommit(cx, &db->session.odbc, false);
+    db->in_snapshot = db->in_transaction && (by_statement || access != IL_TO_WRITE);
+    return il_exec_if_known(&sql, isolate[access]);
+}
+
+static bool end(il_context *cx, incload_db *db, bool commit)
+{
+    il_sql sql = il_db_sql(cx, db);
+    il_odbc *odbc = &db->session.odbc;
+    /* Turning autocommit on would commit whatever a failed rollback left. */
+    if (il_sql_has(&sql, "commit"))
+        return il_exec(&sql, commit ? "$commit" : "$rollback");
+    return il_odbc_end_transaction(cx, odbc, commit) && il_odbc_set_autocommit(cx, odbc, true);
+}
+
+bool il_db_commit(il_context *cx, incload_db *db)
+{
+    if (db->in_transaction && end(cx, db, true))
+        db->in_transaction = db->in_snapshot = false;
+    return il_ok(cx);
+}
+
+void il_db_rollback(incload_db *db)
+{
+    il_context cx = {0};
+    if (db->in_transaction)
+        end(&cx, db, false);
+    db->in_transaction = db->in_snapshot = false;
+    il_context_clear(&cx);
+}
+
+bool il_db_has_locks(il_context *cx, incload_db *db)
+{
+    il_sql sql = il_db_sql(cx, db);
+    return il_sql_has(&sql, "try_lock");
+}
+
+static bool ask_about_lock(il_context *cx, incload_db *db, const char *lock, const char *question)
+{
+    il_sql sql = il_db_sql(cx, db);
+    il_let_value(&sql, "lock", lock);
+    return il_query_int(&sql, question) == 1;
+}
+
+bool il_db_try_lock(il_context *cx, incload_db *db, const char *lock)
+{
+    return ask_about_lock(cx, db, lock, "$try_lock");
+}
+
+bool il_db_lock(il_context *cx, incload_db *db, const char *lock)
+{
+    double deadline = il_now() + db->session.patience / 1000.0;
+    for (unsigned pause = 2; !il_db_try_lock(cx, db, lock); pause += pause < 100 ? pause / 2 : 0) {
+        if (!il_ok(cx) || il_now() >= deadline)
+            return il_fail(cx, INCLOAD_ERROR_BUSY, "its lock is held");
+        il_pause(pause);
+    }
+    return true;
+}
+
+void il_db_unlock(incload_db *db, const char *lock)
+{
+    il_context cx = {0};
+    ask_about_lock(&cx, db, lock, "$unlock");
+    il_context_clear(&cx);
+}

@@ -1,0 +1,134 @@
+/* MariaDB's and MySQL's SQL. */
+#include "dialect/catalog.h"
+
+static const il_macro macros[] = {
+    {"exact_text", "CAST($1 AS BINARY)", NULL},
+    {"differs", "NOT ($exact($1) <=> $exact($2))", NULL},
+    {"literal", "$1", NULL},
+
+    {"update_joined",
+     "UPDATE $joined STRAIGHT_JOIN $changed ON $joined_on SET $1 WHERE $joined_where", NULL},
+    {"assign", "$changed.$1 = $2", NULL},
+    {"delete_joined",
+     "DELETE $changed FROM $changed JOIN $joined ON $joined_on WHERE $joined_where", NULL},
+    {"savepoint", "SAVEPOINT incload", NULL},
+    {"undo", "ROLLBACK TO SAVEPOINT incload", NULL},
+
+    /* Any other DDL on a temporary table would commit, so its index is made with it. */
+    {"temporary", "$schema.$1", NULL},
+    {"create_temporary",
+     "CREATE TEMPORARY TABLE $table ($definitions$first_indexed[, INDEX ($indexed)]) ENGINE=InnoDB",
+     NULL},
+    {"drop_temporary", "DROP TEMPORARY TABLE IF EXISTS $table", NULL},
+    {"table_options", " ENGINE=InnoDB", NULL},
+
+    {"try_lock", "SELECT GET_LOCK(CONCAT('incload_', $lock), 0)", NULL},
+    {"unlock", "SELECT RELEASE_LOCK(CONCAT('incload_', $lock))", NULL},
+
+    {"row_digest",
+     "CAST(CONV(LEFT(MD5(CONCAT_WS(',', $digested[$digest_part($expr)])), 15), 16, 10) AS UNSIGNED)",
+     NULL},
+    {"isolate_uncommitted", "SET TRANSACTION ISOLATION LEVEL READ UNCOMMITTED", NULL},
+    {"cursor_bucket", "($1 + 0e0)", NULL},
+
+    {"list_schemas", "SELECT schema_name FROM information_schema.schemata", NULL},
+    {"list_tables",
+     "SELECT table_schema, table_name, $engine_rolls_back FROM information_schema.tables t"
+     " WHERE $named(table_schema, COALESCE($schema_name, DATABASE()))"
+     "   AND $named(table_name, $table_name)",
+     NULL},
+    /* A text in another character set may need more bytes in UTF-8. */
+    {"list_columns",
+     "SELECT column_name, column_type, is_nullable = 'NO', COALESCE(generation_expression, '') <> '',"
+     "       CONCAT(' COLLATE ', collation_name),"
+     "       collation_name NOT LIKE '%nopad_bin' AND collation_name NOT LIKE '%0900_bin',"
+     "       COALESCE(character_set_name LIKE 'utf8%', 1)"
+     "  FROM information_schema.columns"
+     " WHERE table_schema = $schema_name AND table_name = $table_name"
+     " ORDER BY ordinal_position",
+     NULL},
+    {"list_key",
+     "SELECT index_name, column_name FROM ("
+     "    SELECT index_name, column_name, seq_in_index,"
+     "           MAX(nullable = 'YES') OVER (PARTITION BY index_name) AS takes_null"
+     "      FROM information_schema.statistics"
+     "     WHERE table_schema = $schema_name AND table_name = $table_name AND non_unique = 0) s"
+     " WHERE NOT takes_null ORDER BY index_name <> 'PRIMARY', index_name, seq_in_index",
+     NULL},
+    {NULL, NULL, NULL},
+};
+
+/* An index holds 3,072 bytes and a row 65,535, at four bytes a character. */
+static uint32_t longest_inline(il_room room, uint32_t bytes_each)
+{
+    size_t bytes = room.indexed ? 3072 / room.index_width : 64000 / room.table_width;
+    return (uint32_t)(bytes / bytes_each);
+}
+
+static const char *spell_string(il_context *cx, const il_type *type, il_room room)
+{
+    bool binary = type->kind == IL_BINARY;
+    uint32_t longest = longest_inline(room, binary ? 1 : 4);
+    uint32_t size = type->size;
+    if (room.indexed && (size == 0 || size > longest))
+        size = longest;
+    if (size && size <= longest)
+        return il_format(cx, "%s(%u)", binary ? "varbinary" : "varchar", size);
+    return binary ? "longblob" : "longtext";
+}
+
+static const char *spell_decimal(il_context *cx, const il_type *type, il_room room)
+{
+    if (type->size == 0)
+        return "decimal(65,30)";
+    int32_t scale = type->scale > 0 ? type->scale : 0;
+    int32_t digits = (int32_t)type->size - type->scale + scale;
+    if (digits > 65 || scale > 30)
+        return spell_string(cx, &(il_type){.kind = IL_TEXT}, room);
+    return il_format(cx, "decimal(%d,%d)", digits > scale ? digits : scale, scale);
+}
+
+static const char *spell(il_context *cx, const il_type *type, il_room room)
+{
+    static const char *const plain[] = {
+        [IL_BOOL] = "tinyint(1)",       [IL_DATE] = "date",           [IL_TIME] = "time(6)",
+        [IL_TIMESTAMP] = "datetime(6)", [IL_INSTANT] = "datetime(6)",
+    };
+    static const char *const ints[] = {"bigint unsigned", "smallint", "int", NULL, "bigint"};
+    if (type->kind == IL_INT)
+        return ints[il_signed_bits(type) / 16];
+    if (type->kind == IL_FLOAT)
+        return type->size == 32 ? "float" : "double";
+    if (type->kind == IL_DECIMAL)
+        return spell_decimal(cx, type, room);
+    bool is_plain = type->kind < IL_COUNT(plain) && plain[type->kind];
+    return is_plain ? plain[type->kind] : spell_string(cx, type, room);
+}
+
+static il_type choose_type(il_sql *sql, const il_type *wanted, il_room room)
+{
+    bool is_string = wanted->kind == IL_TEXT || wanted->kind == IL_BINARY;
+    bool too_long =
+        is_string &&
+        (il_type_has(wanted, IL_UNORDERED) ? room.indexed : wanted->size > longest_inline(room, 4));
+    bool at_home = il_same_text(wanted->home, il_driver_mysql.name) && !too_long;
+    il_type type =
+        il_driver_mysql.read_type(sql->cx, at_home ? wanted->native : spell(sql->cx, wanted, room));
+    if (type.kind == IL_TEXT && room.indexed) {
+        bool is_mariadb = strstr(sql->session->facts.product, "Maria") != NULL;
+        type.collation = is_mariadb ? " COLLATE utf8mb4_nopad_bin" : " COLLATE utf8mb4_0900_bin";
+        type.traits &= ~(uint32_t)IL_INEXACT;
+    } else if (type.kind == IL_TEXT) {
+        type.collation = " CHARACTER SET utf8mb4";
+    }
+    return type;
+}
+
+const il_dialect il_dialect_mysql = {
+    .product = "mariadb mysql",
+    .macros = macros,
+    .writing = IL_WRITE_ARRAYS,
+    .find_tables = il_catalog_find_tables,
+    .describe = il_catalog_describe,
+    .choose_type = choose_type,
+};

@@ -1,0 +1,211 @@
+/* Remedies for MariaDB's and MySQL's Connector/ODBC. The first never streams, and gives exact
+ * values only as text. */
+#include "dialect/catalog.h"
+
+static const char name[] = "mysql";
+
+enum {
+    TEXT = IL_HOLDS_NUL | IL_INEXACT,
+    LONG_TEXT = TEXT | IL_UNORDERED,
+    DATES = IL_HOLDS_ZERO_DATES,
+    BITS = IL_UNSIGNED | IL_CAST | IL_UNORDERED
+};
+
+static const il_type_name type_names[] = {
+    {"tinyint", {.kind = IL_INT, .size = 8}},
+    {"smallint", {.kind = IL_INT, .size = 16}},
+    {"mediumint", {.kind = IL_INT, .size = 24}},
+    {"int", {.kind = IL_INT, .size = 32}},
+    {"integer", {.kind = IL_INT, .size = 32}},
+    {"bigint", {.kind = IL_INT, .size = 64}},
+    {"year", {.kind = IL_INT, .size = 12, .traits = IL_UNSIGNED | IL_ZERO_FILLED}},
+    {"bit", {.kind = IL_INT, .size = 1, .traits = BITS}},
+    {"decimal", {.kind = IL_DECIMAL, .size = 10}},
+    {"numeric", {.kind = IL_DECIMAL, .size = 10}},
+    {"float", {.kind = IL_FLOAT, .size = 32, .traits = IL_WIDENED | IL_UNORDERED}},
+    {"double", {.kind = IL_FLOAT, .size = 64, .traits = IL_UNORDERED}},
+    {"char", {.kind = IL_TEXT, .size = 1, .traits = TEXT | IL_TRIMS}},
+    {"varchar", {.kind = IL_TEXT, .traits = TEXT}},
+    {"tinytext", {.kind = IL_TEXT, .max_bytes = 255, .traits = LONG_TEXT}},
+    {"text", {.kind = IL_TEXT, .max_bytes = 65535, .traits = LONG_TEXT}},
+    {"mediumtext", {.kind = IL_TEXT, .max_bytes = 16777215, .traits = LONG_TEXT}},
+    {"longtext", {.kind = IL_TEXT, .traits = LONG_TEXT}},
+    {"binary", {.kind = IL_BINARY, .size = 1, .traits = IL_PADS}},
+    {"varbinary", {.kind = IL_BINARY}},
+    {"tinyblob", {.kind = IL_BINARY, .size = 255, .traits = IL_UNORDERED}},
+    {"blob", {.kind = IL_BINARY, .size = 65535, .traits = IL_UNORDERED}},
+    {"mediumblob", {.kind = IL_BINARY, .size = 16777215, .traits = IL_UNORDERED}},
+    {"longblob", {.kind = IL_BINARY, .traits = IL_UNORDERED}},
+    {"geometry", {.kind = IL_BINARY, .traits = IL_UNORDERED}},
+    {"point", {.kind = IL_BINARY, .traits = IL_UNORDERED}},
+    {"linestring", {.kind = IL_BINARY, .traits = IL_UNORDERED}},
+    {"polygon", {.kind = IL_BINARY, .traits = IL_UNORDERED}},
+    {"multipoint", {.kind = IL_BINARY, .traits = IL_UNORDERED}},
+    {"multilinestring", {.kind = IL_BINARY, .traits = IL_UNORDERED}},
+    {"multipolygon", {.kind = IL_BINARY, .traits = IL_UNORDERED}},
+    {"geometrycollection", {.kind = IL_BINARY, .traits = IL_UNORDERED}},
+    {"date", {.kind = IL_DATE, .traits = DATES}},
+    {"time", {.kind = IL_TIME, .traits = IL_HOLDS_DURATIONS}},
+    {"datetime", {.kind = IL_TIMESTAMP, .traits = DATES}},
+    {"timestamp", {.kind = IL_INSTANT, .traits = DATES}},
+    {"uuid", {.kind = IL_OTHER, .size = 36}},
+    {"enum", {.kind = IL_OTHER, .size = 255, .traits = IL_UNORDERED}},
+    {NULL, {0}},
+};
+
+static il_type read_type(il_context *cx, const char *declared)
+{
+    il_declared parts = il_declared_split(cx, declared);
+    uint32_t traits = (strstr(parts.words, " unsigned") ? IL_UNSIGNED : 0U) |
+                      (strstr(parts.words, " zerofill") ? IL_ZERO_FILLED : 0U);
+    if (strncmp(parts.words, "long ", 5) != 0 && strcmp(parts.words, "double precision") != 0)
+        parts.words = il_copy_bytes(cx, parts.words, strcspn(parts.words, " "));
+    il_type type = il_declared_find(type_names, &parts);
+    if (il_type_has(&type, IL_CAST) && parts.numbers)
+        type.size = (uint32_t)parts.size;
+    type.traits |= traits;
+    type.native = declared;
+    type.home = strcmp(parts.words, "enum") == 0 || strcmp(parts.words, "set") == 0 ? NULL : name;
+    return type;
+}
+
+/* Puts a result column's description back together as DDL. */
+static const char *declared_as(il_context *cx, const il_type *described)
+{
+    const char *base = described->native;
+    if (strcmp(base, "bit") == 0)
+        return il_format(cx, "bit(%u)", described->size ? described->size : 1);
+    if (described->kind == IL_INT && il_type_has(described, IL_UNSIGNED) && *base != 'y')
+        return il_format(cx, "%s unsigned", base);
+    if (described->kind == IL_DECIMAL)
+        return il_format(cx, "decimal(%u,%d)", described->size < 65 ? described->size : 65,
+                         described->scale);
+    if (described->kind == IL_TIME || described->kind == IL_TIMESTAMP)
+        return il_format(cx, "%s(%d)", base, described->scale < 6 ? described->scale : 6);
+    if (described->kind != IL_TEXT && described->kind != IL_BINARY)
+        return base;
+    /* An enum is described as CHAR, so it is no loss to call that VARCHAR. */
+    if (il_type_has(described, IL_UNORDERED) || described->size == 0 || described->size > 16000)
+        return described->kind == IL_TEXT ? "longtext" : "longblob";
+    return il_format(cx, "%s(%u)", described->kind == IL_TEXT ? "varchar" : "varbinary",
+                     described->size);
+}
+
+static bool describe_source(il_sql *sql, il_columns *columns)
+{
+    const char *nothing = il_expand(sql, "SELECT * FROM $source LIMIT 0");
+    il_odbc_list_result(sql->cx, &sql->session->odbc, nothing, columns);
+    IL_EACH (column, *columns) {
+        bool may_be_enum = column->type.kind == IL_TEXT && il_type_has(&column->type, IL_PADS);
+        column->type = read_type(sql->cx, declared_as(sql->cx, &column->type));
+        column->type.traits |= may_be_enum ? IL_UNORDERED : 0;
+    }
+    return il_ok(sql->cx);
+}
+
+/* A FLOAT would come with six digits, and a BIT as raw bytes. */
+static const char *read(const il_column *column)
+{
+    if (il_type_has(&column->type, IL_WIDENED))
+        return "CAST($1 AS DOUBLE)";
+    return il_type_has(&column->type, IL_CAST) ? "CAST($1 AS UNSIGNED)" : "$1";
+}
+
+static const char *parameter(const il_column *column)
+{
+    return il_type_has(&column->type, IL_CAST) ? "CAST(? AS UNSIGNED)" : "?";
+}
+
+/* A string function silently gives NULL for a result larger than max_allowed_packet. */
+static const char *digest_part(const il_column *column)
+{
+    if (il_type_is_long(&column->type))
+        return "IFNULL(MD5($1), '')";
+    bool is_string = column->type.kind == IL_TEXT || column->type.kind == IL_BINARY ||
+                     column->type.kind == IL_OTHER;
+    return is_string ? "QUOTE(CAST($1 AS BINARY))" : "IFNULL($read($1), '')";
+}
+
+static const il_macro macros[] = {
+    {"session_facts",
+     "SELECT CONCAT_WS('/', @@hostname, @@port, DATABASE()),"
+     "       CONCAT_WS('/', @@hostname, @@port, DATABASE(), CURRENT_USER()), DATABASE()",
+     NULL},
+    {"session_saved",
+     "SELECT CONCAT('SET character_set_client = ', @@character_set_client,"
+     "  ', collation_connection = ', @@collation_connection,"
+     "  ', character_set_results = ', IFNULL(@@character_set_results, 'NULL'),"
+     "  ', time_zone = ', QUOTE(@@time_zone), ', sql_mode = ', QUOTE(@@sql_mode),"
+     "  ', sql_select_limit = ', @@sql_select_limit, ', sql_safe_updates = ',"
+     "  @@sql_safe_updates + 0, ', sql_auto_is_null = ', @@sql_auto_is_null + 0,"
+     "  ', explicit_defaults_for_timestamp = ', @@explicit_defaults_for_timestamp + 0)",
+     NULL},
+    {"session_is_sound", "SELECT IF(HEX('\xc3\xa9') = 'C3A9', '\n', NULL)", NULL},
+    {"in_transaction", "SELECT @@in_transaction", NULL},
+    /* At a higher level, INSERT ... SELECT locks the rows that it reads. */
+    {"isolate_write", "SET TRANSACTION ISOLATION LEVEL READ COMMITTED", NULL},
+    {"isolate_snapshot", "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ", NULL},
+    {"first_row", "LIMIT 1", NULL},
+    {"waiting_at_most", "SET STATEMENT innodb_lock_wait_timeout = $1 FOR", NULL},
+    {"largest_statement", "SELECT @@max_allowed_packet", NULL},
+    {"engine_rolls_back",
+     "COALESCE((SELECT e.transactions = 'YES' AND e.engine <> 'Aria'"
+     "            FROM information_schema.engines e WHERE e.engine = t.engine), 1)",
+     NULL},
+    {"rolls_back",
+     "SELECT $engine_rolls_back FROM information_schema.tables t"
+     " WHERE table_schema = $schema_name AND table_name = $table_name",
+     NULL},
+
+    {"read", NULL, read},
+    {"parameter", NULL, parameter},
+    {"digest_part", NULL, digest_part},
+    /* Sorting looks only at the start of a long value. */
+    {"row_identity", "MD5(CONCAT_WS(',', $compared[$digest_part(#)]))", NULL},
+    {"clock", "UTC_TIMESTAMP(6)", NULL},
+    {"earliest_clock",
+     "LEAST($clock, COALESCE(CONVERT_TZ($clock, '+00:00', @@global.time_zone), $clock))", NULL},
+
+    {"row_bytes", "$long_columns[IFNULL(LENGTH($expr), 0)][ + ]", NULL},
+    {"row_slice", "CRC32(CONCAT_WS(',', $selected[$digest_part($expr)])) % $1", NULL},
+    {"spool_create",
+     "CREATE TEMPORARY TABLE $spool (incload_place BIGINT AUTO_INCREMENT PRIMARY KEY)"
+     " SELECT $selected[$expr AS #] FROM $source LIMIT 0",
+     NULL},
+    /* Unlike INSERT ... SELECT, a cursor reads the snapshot and locks nothing. */
+    {"spool_fill",
+     "BEGIN NOT ATOMIC"
+     " FOR incload_row IN (SELECT $selected[$expr AS #] FROM $source WHERE $wanted) DO"
+     "   INSERT INTO $spool ($selected) VALUES ($selected[incload_row.#]);"
+     " END FOR; END",
+     NULL},
+    {"spool_drop", "DROP TEMPORARY TABLE IF EXISTS $spool", NULL},
+    {NULL, NULL, NULL},
+};
+
+/* Of the server's modes, only those that change how the host's own SQL parses are kept. */
+static const char *const settings[] = {
+    "SET character_set_client = utf8mb4, character_set_connection = utf8mb4,"
+    " character_set_results = utf8mb4, time_zone = '+00:00',"
+    " sql_mode = CONCAT_WS(',', 'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION',"
+    "   IF(FIND_IN_SET('ANSI_QUOTES', @@sql_mode), 'ANSI_QUOTES', NULL),"
+    "   IF(FIND_IN_SET('PIPES_AS_CONCAT', @@sql_mode), 'PIPES_AS_CONCAT', NULL)),"
+    " sql_select_limit = 18446744073709551615, sql_safe_updates = 0, sql_auto_is_null = 0,"
+    " explicit_defaults_for_timestamp = 1",
+    NULL};
+
+static const char *const more_types[] = {"datetime(6)", "time(6)", NULL};
+
+const il_driver il_driver_mysql = {
+    .name = name,
+    .libraries = "maodbc myodbc",
+    .before = "",
+    .after = ";AUTO_RECONNECT=0",
+    .settings = settings,
+    .macros = macros,
+    .backslash_escapes = true,
+    .streaming = IL_STREAM_PAGES,
+    .more_types = more_types,
+    .read_type = read_type,
+    .describe_source = describe_source,
+};

@@ -1,0 +1,84 @@
+#include "dialect/session.h"
+
+#include "base/number.h"
+
+il_sql il_sql_on(il_context *cx, il_session *session)
+{
+    return (il_sql){
+        .cx = cx, .syntax = &session->syntax, .session = session, .parent = &session->learned};
+}
+
+static bool worth_repeating(il_sql *sql, double deadline)
+{
+    if (!sql->session->driver->reports_busy_early || il_now() >= deadline ||
+        sql->cx->error->status != INCLOAD_ERROR_BUSY)
+        return false;
+    il_forgive(sql->cx);
+    il_pause(2);
+    return true;
+}
+
+static bool send(il_sql *sql, const char *template, il_rows *rows, uint64_t *changed)
+{
+    il_buffer text = {0};
+    il_odbc *odbc = &sql->session->odbc;
+    double deadline = il_now() + sql->session->patience / 1000.0;
+    bool again = il_expand_into(&text, sql, template);
+    while (again) {
+        bool sent = rows ? il_odbc_query(sql->cx, odbc, text.data, rows)
+                         : il_odbc_execute(sql->cx, odbc, text.data, changed);
+        again = !sent && worth_repeating(sql, deadline);
+    }
+    il_buffer_free(&text);
+    return il_ok(sql->cx);
+}
+
+bool il_exec(il_sql *sql, const char *template)
+{
+    return send(sql, template, NULL, NULL);
+}
+
+bool il_exec_counted(il_sql *sql, const char *template, uint64_t *changed)
+{
+    uint64_t count = 0;
+    bool ok = send(sql, template, NULL, &count);
+    *changed += count;
+    return ok;
+}
+
+bool il_exec_if_known(il_sql *sql, const char *macro)
+{
+    return il_sql_has(sql, macro + 1) ? il_exec(sql, macro) : il_ok(sql->cx);
+}
+
+bool il_query(il_sql *sql, const char *template, il_rows *rows)
+{
+    *rows = (il_rows){0};
+    return send(sql, template, rows, NULL);
+}
+
+const char *il_query_text(il_sql *sql, const char *template)
+{
+    il_rows rows;
+    il_query(sql, template, &rows);
+    return il_rows_at(&rows, 0, 0);
+}
+
+int64_t il_query_int(il_sql *sql, const char *template)
+{
+    il_rows rows;
+    il_query(sql, template, &rows);
+    return il_rows_int(&rows, 0, 0);
+}
+
+const char *il_literal(const il_sql *sql, const il_column *column, const char *value)
+{
+    il_number number;
+    bool bare = value && (il_type_is_number(&column->type) || column->type.kind == IL_ANY) &&
+                il_number_parse(&number, value, strlen(value));
+    if (bare || !value)
+        return value ? value : "NULL";
+    il_sql scope = il_sql_within(sql);
+    il_let_value(&scope, "value", value);
+    return il_expand_for(&scope, column, "$literal($value)");
+}

@@ -1,0 +1,40 @@
+/* A connection with its dialect and driver, and running templates on it. */
+#ifndef IL_DIALECT_SESSION_H
+#define IL_DIALECT_SESSION_H
+
+#include "base/error.h"
+#include "dialect/dialect.h"
+
+typedef struct il_session {
+    il_odbc odbc;
+    il_odbc_facts facts;
+    const il_driver *driver;
+    const il_dialect *dialect;
+    il_syntax syntax;
+    il_context memory; /* of the facts and of what follows */
+    il_sql learned;    /* names that every statement on this session can use */
+    il_columns types;  /* what SQLGetTypeInfo lists, for the generic dialect */
+    uint32_t patience; /* milliseconds to wait for a lock */
+} il_session;
+
+/* A new scope on the session. */
+il_sql il_sql_on(il_context *cx, il_session *session);
+
+bool il_exec(il_sql *sql, const char *template);
+
+/* Adds the number of affected rows to @p changed. */
+bool il_exec_counted(il_sql *sql, const char *template, uint64_t *changed);
+
+/* Runs a macro that only some databases have. */
+bool il_exec_if_known(il_sql *sql, const char *macro);
+
+bool il_query(il_sql *sql, const char *template, il_rows *rows);
+
+/* The first cell of the result; NULL if it is NULL, if there is none, or on failure. */
+const char *il_query_text(il_sql *sql, const char *template);
+int64_t il_query_int(il_sql *sql, const char *template);
+
+/* A literal of the column's type, from a value in the neutral spelling. */
+const char *il_literal(const il_sql *sql, const il_column *column, const char *value);
+
+#endif

@@ -1,0 +1,198 @@
+/* Remedies for SQLite's ODBC driver. A column's type proves nothing about its values, and the
+ * driver rounds reals and cuts text at a NUL, so each value is fetched as a tag and an exact text.
+ */
+#include "dialect/catalog.h"
+
+static const char name[] = "sqlite";
+
+static const il_type_name type_names[] = {
+    {"", {.kind = IL_ANY}},
+    {"boolean", {.kind = IL_BOOL}},
+    {"bool", {.kind = IL_BOOL}},
+    {"bit", {.kind = IL_BOOL}},
+    {"numeric", {.kind = IL_DECIMAL, .traits = IL_APPROXIMATE}},
+    {"decimal", {.kind = IL_DECIMAL, .traits = IL_APPROXIMATE}},
+    {"number", {.kind = IL_DECIMAL, .traits = IL_APPROXIMATE}},
+    {"money", {.kind = IL_DECIMAL, .traits = IL_APPROXIMATE}},
+    {"decimal_text", {.kind = IL_DECIMAL, .traits = IL_HOLDS_NAN | IL_HOLDS_INFINITY}},
+    {"float4", {.kind = IL_FLOAT, .size = 32, .traits = IL_HOLDS_INFINITY}},
+    {"date", {.kind = IL_DATE}},
+    {"time", {.kind = IL_TIME, .scale = 9}},
+    {"datetime", {.kind = IL_TIMESTAMP, .scale = 9}},
+    {"timestamp", {.kind = IL_TIMESTAMP, .scale = 9}},
+    {"timestamp without time zone", {.kind = IL_TIMESTAMP, .scale = 9}},
+    {"timestamptz", {.kind = IL_INSTANT, .scale = 9}},
+    {"timestamp with time zone", {.kind = IL_INSTANT, .scale = 9}},
+    {NULL, {0}},
+};
+
+/* SQLite's own rules for a name that it does not know, in its order. A name that matches none of
+ * them, such as JSON or UUID, says nothing about the values. */
+static il_type type_by_affinity(const char *words)
+{
+    static const il_type_name fragments[] = {
+        {"interval", {.kind = IL_ANY}},
+        {"point", {.kind = IL_ANY}},
+        {"int", {.kind = IL_INT, .size = 64}},
+        {"char", {.kind = IL_TEXT}},
+        {"clob", {.kind = IL_TEXT}},
+        {"text", {.kind = IL_TEXT}},
+        {"blob", {.kind = IL_BINARY}},
+        {"binary", {.kind = IL_BINARY}},
+        {"bytea", {.kind = IL_BINARY}},
+        {"real", {.kind = IL_FLOAT, .size = 64, .traits = IL_HOLDS_INFINITY}},
+        {"floa", {.kind = IL_FLOAT, .size = 64, .traits = IL_HOLDS_INFINITY}},
+        {"doub", {.kind = IL_FLOAT, .size = 64, .traits = IL_HOLDS_INFINITY}},
+    };
+    for (size_t i = 0; i < IL_COUNT(fragments); i++)
+        if (strstr(words, fragments[i].name))
+            return fragments[i].type;
+    return (il_type){.kind = IL_ANY};
+}
+
+static il_type read_type(il_context *cx, const char *declared)
+{
+    static const char plain[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_ (),";
+    il_declared parts = il_declared_split(cx, declared);
+    il_type type = il_declared_find(type_names, &parts);
+    if (type.kind == IL_OTHER)
+        type = type_by_affinity(parts.words);
+    if (type.kind == IL_TIME || il_type_is_moment(&type)) {
+        type.traits |= IL_HOLDS_ZERO_DATES | IL_HOLDS_FAR_DATES | IL_HOLDS_DURATIONS;
+        type.scale = type.kind == IL_DATE ? 0 : 9;
+    }
+    type.traits |= IL_LOOSE | IL_HOLDS_NUL;
+    /* A declared type can be any text at all, so only a plain one is repeated in DDL. */
+    type.native = declared[strspn(declared, plain)] ? "" : declared;
+    type.home = name;
+    return type;
+}
+
+/* An expression has no declared type, so its first values have to tell. */
+static void infer_type(il_sql *sql, il_column *column)
+{
+    il_sql scope = il_sql_within(sql);
+    il_let_name(&scope, "column", column->name);
+    const char *declared = il_query_text(
+        &scope,
+        "SELECT CASE WHEN max(class) = min(class) THEN max(class)"
+        "            WHEN max(class) = 'real' AND min(class) = 'integer' THEN 'real' END"
+        "  FROM (SELECT nullif(typeof(q.$column), 'null') AS class"
+        "          FROM temp.incload_shape q LIMIT 1000)");
+    if (declared)
+        column->type = read_type(sql->cx, declared);
+}
+
+/* The driver's description of a result invents types, and cuts names at a dot. */
+static bool describe_source(il_sql *sql, il_columns *columns)
+{
+    il_rows rows;
+    il_exec(sql, "DROP VIEW IF EXISTS temp.incload_shape");
+    il_exec(sql, "CREATE TEMPORARY VIEW incload_shape AS SELECT * FROM $source");
+    il_query(sql, "SELECT name, type FROM pragma_table_xinfo('incload_shape', 'temp')", &rows);
+    for (size_t row = 0; row < rows.count; row++) {
+        il_column column = {.name = il_rows_at(&rows, row, 0),
+                            .type = read_type(sql->cx, il_rows_at(&rows, row, 1))};
+        if (column.type.kind == IL_ANY)
+            infer_type(sql, &column);
+        il_columns_add(sql->cx, columns, &column);
+    }
+    return il_exec(sql, "DROP VIEW temp.incload_shape");
+}
+
+static void decode(il_block *block, const il_value *fetched, const il_form *forms)
+{
+    (void)forms;
+    for (const il_value *value = fetched; value != fetched + block->columns; value++) {
+        char tag = *value->data;
+        char *out = il_buffer_room(&block->bytes, value->length + 1);
+        size_t length = value->length ? value->length - 1 : 0;
+        if (!out)
+            return;
+        if (tag == 'b' || tag == 'h')
+            length = il_unhex(out, value->data + 1, length);
+        else
+            memcpy(out, value->data + 1, length);
+        static const il_form tagged[] = {['i'] = IL_AS_INT,
+                                         ['r'] = IL_AS_REAL,
+                                         ['b'] = IL_AS_BLOB,
+                                         ['h'] = IL_AS_TEXT,
+                                         ['t'] = IL_AS_TEXT};
+        il_block_seal(block, length, tagged[(unsigned char)tag]);
+    }
+}
+
+static const char *ordered(const il_column *column)
+{
+    if (column->type.kind == IL_DECIMAL && !il_type_has(&column->type, IL_APPROXIMATE))
+        return "CAST($1 AS NUMERIC)";
+    if (il_type_is_number(&column->type))
+        return "$1";
+    return "CASE WHEN $1 LIKE '____-__-__T%' THEN replace($1, 'T', ' ') ELSE $1 END";
+}
+
+static const il_macro macros[] = {
+    /* A database in memory has no file, and is like no other. */
+    {"session_facts",
+     "SELECT coalesce(nullif(file, ''), 'memory'), nullif(file, ''), 'main'"
+     "  FROM pragma_database_list WHERE name = 'main'",
+     NULL},
+    {"session_saved",
+     "SELECT 'PRAGMA synchronous = ' || synchronous FROM pragma_synchronous UNION ALL "
+     "SELECT 'PRAGMA foreign_keys = ' || foreign_keys FROM pragma_foreign_keys",
+     NULL},
+    /* The driver's own transactions are deferred, and miss a rollback that SQLite makes itself. */
+    {"begin_write", "BEGIN IMMEDIATE", NULL},
+    {"begin_snapshot", "BEGIN", NULL},
+    {"isolate_snapshot", "PRAGMA schema_version", NULL},
+    {"commit", "COMMIT", NULL},
+    {"rollback", "ROLLBACK", NULL},
+    {"first_row", "LIMIT 1", NULL},
+    {"create_index", "CREATE INDEX $schema.$index ON $bare ($indexed)", NULL},
+
+    {"read",
+     "CASE typeof($1) WHEN 'text' THEN"
+     "       CASE WHEN instr(CAST($1 AS blob), x'00') THEN 'h' || hex($1) ELSE 't' || $1 END"
+     " WHEN 'integer' THEN 'i' || $1 WHEN 'real' THEN 'r' || printf('%!.20e', $1)"
+     " WHEN 'blob' THEN 'b' || hex($1) END",
+     NULL},
+    {"text", "CAST($1 AS text)", NULL},
+    {"exact", "($1 COLLATE BINARY)", NULL},
+    {"ordered", NULL, ordered},
+    {"lowest", "-9e999", NULL},
+    {"highest", "x'ff'", NULL},
+    {"clock", "strftime('%Y-%m-%d %H:%M:%f', 'now')", NULL},
+    {"earliest_clock", "min($clock, strftime('%Y-%m-%d %H:%M:%f', 'now', 'localtime'))", NULL},
+
+    {"row_bytes", "$long_columns[ifnull(length($expr), 0)][ + ]", NULL},
+    {"spool_create", "CREATE TEMPORARY TABLE $spool (incload_place INTEGER PRIMARY KEY, $selected)",
+     NULL},
+    {"spool_fill",
+     "INSERT INTO $spool ($selected) SELECT $selected[$expr] FROM $source WHERE $wanted", NULL},
+    {"spool_drop", "DROP TABLE IF EXISTS temp.$spool", NULL},
+    {NULL, NULL, NULL},
+};
+
+static const char *const settings[] = {"PRAGMA synchronous = FULL", "PRAGMA foreign_keys = ON",
+                                       NULL};
+
+static const char *const more_types[] = {"DECIMAL_TEXT", NULL};
+
+const il_driver il_driver_sqlite = {
+    .name = name,
+    .libraries = "sqlite3odbc",
+    .before = "StepAPI=1;Timeout=20;NoWCHAR=1;",
+    .after = "",
+    .must_exist = "NoCreat=1;",
+    .settings = settings,
+    .macros = macros,
+    .reports_busy_early = true,
+    .types_each_value = true,
+    .is_local = true,
+    .streaming = IL_STREAM_OPENED,
+    .more_types = more_types,
+    .read_type = read_type,
+    .describe_source = describe_source,
+    .decode = decode,
+};

@@ -1,0 +1,125 @@
+/* Standard SQL for every macro that has it. Dialects and drivers override what they must.
+ *
+ * These macros have no standard form. Code that uses one first asks whether it exists.
+ *
+ *   session_facts        query: identity, fingerprint, default schema
+ *   session_zone         query: the time zone, before it is set to UTC; it becomes $zone
+ *   session_saved        query: the statements that would restore the session's settings
+ *   session_is_sound     query: a line feed, if text reaches the server unchanged
+ *   in_transaction       query: 1 if a transaction is open; it may open one itself
+ *   begin_write, begin_snapshot, commit, rollback
+ *                        statements, in place of ODBC's transactions
+ *   isolate_write, isolate_snapshot, isolate_both
+ *                        the first statement of a transaction that writes, reads, or does both
+ *   isolate_uncommitted  the same for one that sees rows that are not committed
+ *   try_lock, unlock     queries on the session lock $lock; the first gives 1 on success
+ *   largest_statement    query: the most bytes that a statement and its values may have
+ *   rolls_back           query: 0 if the table $table_name keeps what a rollback should undo
+ *   list_schemas         query: every schema's name
+ *   open_writers         query: the ids of other transactions that have written
+ *   cached_sequence      query: a sequence that feeds $column of $relation out of order
+ *   row_digest           a 64-bit hash of the columns $digested
+ *   row_version          a cheaper one that changes whenever a stored row is written
+ *   cursor_bucket(x)     a number that grows with a cursor
+ *   temporary(name)      the name of a temporary table; with it create_temporary, and where they
+ *                        are needed index_temporary and drop_temporary
+ *   promote_stage        renames $stage to $table_name
+ *   analyze              refreshes the planner's knowledge of $stage
+ *   tune_merge           sets the planner up for a stage that is small beside its target
+ *   savepoint, undo      set a savepoint, and go back to it
+ *   cursor_open, cursor_fetch, cursor_close, cursor_paced,
+ *   spool_create, spool_fill, spool_drop, row_slice, row_bytes
+ *                        ways to read a large result in parts; see db/stream.c and db/pages.c */
+#include "dialect/dialect.h"
+
+static const char *exact(const il_column *column)
+{
+    if (column->type.kind == IL_OTHER)
+        return "$exact_text($text($1))";
+    return column->type.kind == IL_TEXT ? "$exact_text($1)" : "$1";
+}
+
+static const char *literal(const il_column *column)
+{
+    if (!il_type_is_moment(&column->type) || il_type_has(&column->type, IL_LOOSE))
+        return "$1";
+    return column->type.kind == IL_DATE ? "{d $1}" : "{ts $1}";
+}
+
+const il_macro il_standard_macros[] = {
+    /* ---- Values. Those that take a column's type into account are used inside a list. ---- */
+
+    /* A form that is equal only for identical values; and a NULL-safe inequality on it. */
+    {"exact", NULL, exact},
+    {"exact_text", "$1", NULL},
+    {"differs",
+     "($exact($1) <> $exact($2) OR ($1 IS NULL AND $2 IS NOT NULL)"
+     " OR ($1 IS NOT NULL AND $2 IS NULL))",
+     NULL},
+    /* Expressions that are all equal only for rows that are identical in $compared. */
+    {"row_identity", "$compared[$exact(#)]", NULL},
+    /* A form that sorts as the values do. */
+    {"ordered", "$1", NULL},
+    /* A quoted value, as a literal of the column's type. */
+    {"literal", NULL, literal},
+    /* A value in a form that the driver fetches as exact text. */
+    {"text", "$1", NULL},
+    /* What a bound of a query is before it is known. */
+    {"lowest", "NULL", NULL},
+    {"highest", "NULL", NULL},
+    /* The time in UTC, and the earlier of that and the server's local time. */
+    {"clock", "CURRENT_TIMESTAMP", NULL},
+    {"earliest_clock", "$clock", NULL},
+
+    /* ---- Cursors that are kept as text. ---- */
+
+    {"number_of", "CAST($1 AS DECIMAL(38, 10))", NULL},
+    /* A stamp as YYYYMMDDHHMMSS.f, or the start of that; NULL for one that would sort too early. */
+    {"stamp_of", "$plain_stamp_of(REPLACE($1, '+00:00', ''))", NULL},
+    {"plain_stamp_of",
+     "CASE WHEN ($1 LIKE '19%' OR $1 LIKE '2%') AND $1 NOT LIKE '%+%' AND $1 NOT LIKE '%M'"
+     " AND ($1 LIKE '____-__-__%' AND $1 NOT LIKE '__________%-%'"
+     "      OR $1 LIKE '________%' AND $1 NOT LIKE '%-%' AND $1 NOT LIKE '%/%'"
+     "         AND SUBSTR($1, 1, 8) NOT LIKE '%.%' AND SUBSTR($1, 1, 8) NOT LIKE '% %')"
+     " THEN REPLACE(REPLACE(REPLACE(REPLACE(REPLACE($1,"
+     "      '-', ''), ':', ''), ' ', ''), 'T', ''), 'Z', '') END",
+     NULL},
+    /* A condition that an index can serve, and that holds for every stamp from the day $2 on and
+     * for every one that stamp_of gives up on. */
+    {"stamp_hint", "1 = 1", NULL},
+
+    /* ---- Moving rows. ---- */
+
+    {"read", "$1", NULL},
+    {"select_row", "$selected[$read($expr)]", NULL},
+    {"parameter", "?", NULL},
+
+    /* ---- Changing the table $changed where it meets $joined, which is called s, on $joined_on
+     * and where $joined_where holds. The first condition implies equal $joined_key. ---- */
+
+    {"update_joined",
+     "UPDATE $changed SET $1"
+     " WHERE EXISTS (SELECT 1 FROM $joined WHERE $joined_on AND $joined_where)",
+     NULL},
+    {"assign", "$1 = (SELECT $2 FROM $joined WHERE $joined_on)", NULL},
+    {"delete_joined",
+     "DELETE FROM $changed"
+     " WHERE EXISTS (SELECT 1 FROM $joined WHERE $joined_on AND $joined_where)",
+     NULL},
+    /* The table $1 has no row with the $key of the row $2. */
+    {"lacks", "NOT EXISTS (SELECT 1 FROM $1 held WHERE $key[held.# = $2.#][ AND ])", NULL},
+    /* After a query: only its first row. Before a statement: wait for locks only $1 seconds, where
+     * the driver ignores ODBC's timeout. */
+    {"first_row", "FETCH FIRST 1 ROW ONLY", NULL},
+    {"waiting_at_most", "", NULL},
+    /* Between the column list and the SELECT of an INSERT. */
+    {"keep_given_values", "", NULL},
+
+    /* ---- Tables. ---- */
+
+    {"table_options", "", NULL},
+    {"add_column", "ALTER TABLE $1 ADD $2", NULL},
+    /* The index $index in $schema, on the columns $indexed of $table, whose own name is $bare. */
+    {"create_index", "CREATE INDEX $index ON $table ($indexed)", NULL},
+    {NULL, NULL, NULL},
+};

@@ -1,0 +1,163 @@
+/* COPY into a PostgreSQL stage: as a binary stream from another PostgreSQL, or as text from blocks.
+ * The stage is made and committed by its own session, and published by the run's transaction. */
+#include "lane/lane.h"
+
+#include "lane/libpq.h"
+
+enum { SEND_BYTES = 64 << 10 };
+
+typedef struct copier {
+    il_transfer *transfer;
+    PGconn *in;
+    PGconn *out;
+    il_buffer pending;
+} copier;
+
+static bool send_pending(copier *c)
+{
+    bool sent = !c->pending.failed && c->pending.length <= INT32_MAX &&
+                PQputCopyData(c->in, c->pending.data, (int)c->pending.length) == 1;
+    c->pending.length = 0;
+    return sent;
+}
+
+/* A stage that becomes the target must be logged; freezing spares its readers a rewrite. */
+static bool begin_copy_in(copier *c, bool binary)
+{
+    il_stage *stage = c->transfer->stage;
+    il_sql sql = il_sql_within(&stage->target->sql);
+    il_let(&sql, "stage", stage->table.sql);
+    il_let(&sql, "definitions", il_definitions(&sql, stage->table.columns));
+    il_let(&sql, "logged", stage->promotable ? "" : "UNLOGGED");
+    il_let(&sql, "format", binary ? "binary" : "text");
+    il_let_list(&sql, "written", c->transfer->written);
+    const char *statements =
+        il_expand(&sql,
+                  "BEGIN; CREATE $logged TABLE $stage ($definitions);"
+                  " COPY $stage ($written) FROM STDIN (FORMAT $format, FREEZE)");
+    return il_ok(sql.cx) && il_libpq_exec(c->in, statements, PGRES_COPY_IN);
+}
+
+static bool end_copy_in(copier *c)
+{
+    return send_pending(c) && PQputCopyEnd(c->in, NULL) == 1 && il_libpq_copy_succeeded(c->in) &&
+           il_libpq_exec(c->in, "COMMIT", PGRES_COMMAND_OK);
+}
+
+/* The binary format has no conversions, so each value is cast to the very type of its column. */
+static bool begin_copy_out(copier *c)
+{
+    il_transfer *transfer = c->transfer;
+    il_sql sql = il_select_scope(transfer->cx, transfer->source, &transfer->select);
+    il_columns cast = il_columns_plus(sql.cx, transfer->written, (il_columns){0});
+    for (size_t i = 0; i < cast.count; i++)
+        cast.at[i].expr = transfer->select.columns.at[i].expr;
+    il_let_list(&sql, "selected", cast);
+    il_let_value(&sql, "snapshot", il_query_text(&sql, "SELECT pg_export_snapshot()"));
+    const char *statements =
+        il_expand(&sql,
+                  "BEGIN ISOLATION LEVEL REPEATABLE READ, READ ONLY;"
+                  " SET TRANSACTION SNAPSHOT $snapshot;"
+                  " COPY (SELECT $selected[CAST($expr AS $native)] FROM $source WHERE $wanted)"
+                  " TO STDOUT (FORMAT binary)");
+    return il_ok(sql.cx) && il_libpq_exec(c->out, statements, PGRES_COPY_OUT);
+}
+
+/* Each message is a row, but for the last, which ends the stream. */
+static bool relay(copier *c)
+{
+    uint64_t messages = 0;
+    char *message = NULL;
+    int length = 0;
+    while ((length = PQgetCopyData(c->out, &message, 0)) > 0) {
+        il_buffer_add(&c->pending, message, (size_t)length);
+        PQfreemem(message);
+        messages++;
+        if (c->pending.length >= SEND_BYTES && !send_pending(c))
+            return false;
+    }
+    c->transfer->rows_read = c->transfer->stage->rows = messages - 1;
+    return length == -1 && il_libpq_copy_succeeded(c->out) &&
+           il_libpq_exec(c->out, "ROLLBACK", PGRES_COMMAND_OK);
+}
+
+static void add_field(il_buffer *out, il_value value, char separator)
+{
+    static const char escapes[256] = {['\t'] = 't', ['\n'] = 'n', ['\r'] = 'r', ['\\'] = '\\'};
+    if (value.form == IL_NULL) {
+        il_buffer_add(out, "\\N", 2);
+    } else if (value.form == IL_AS_BLOB) {
+        il_buffer_add(out, "\\\\x", 3);
+        il_buffer_add_hex(out, value.data, value.length);
+    } else {
+        char *start = il_buffer_room(out, 2 * value.length);
+        char *at = start;
+        for (size_t i = 0; start && i < value.length; i++) {
+            char escape = escapes[(unsigned char)value.data[i]];
+            if (escape)
+                *at++ = '\\';
+            *at++ = (char)(escape ? escape : value.data[i]);
+        }
+        out->length += (size_t)(at - start);
+    }
+    il_buffer_add_char(out, separator);
+}
+
+static bool write_block(void *self, const il_block *block)
+{
+    copier *c = self;
+    for (size_t row = 0; row < block->rows; row++) {
+        for (size_t i = 0; i < block->columns; i++)
+            add_field(&c->pending, il_block_get(block, row, i),
+                      i + 1 < block->columns ? '\t' : '\n');
+        if (c->pending.length >= SEND_BYTES && !send_pending(c))
+            return false;
+    }
+    return true;
+}
+
+static bool copy(copier *c)
+{
+    if (c->out)
+        return begin_copy_out(c) && begin_copy_in(c, true) && relay(c) && end_copy_in(c);
+    il_block block = {0};
+    bool copied =
+        begin_copy_in(c, false) && il_pump(c->transfer, write_block, c, &block) && end_copy_in(c);
+    il_block_free(&block);
+    return copied;
+}
+
+/* The run publishes only what it has seen to be whole. */
+static bool check_stage(il_stage *stage)
+{
+    il_sql sql = il_sql_within(&stage->target->sql);
+    il_let(&sql, "stage", stage->table.sql);
+    if ((uint64_t)il_query_int(&sql, "SELECT COUNT(*) FROM $stage") == stage->rows)
+        return il_ok(sql.cx);
+    return il_fail(sql.cx, INCLOAD_ERROR_DATABASE,
+                   "the stage %s does not hold the rows that were copied into it; run again",
+                   stage->table.label);
+}
+
+il_outcome il_lane_copy(il_transfer *transfer, il_need need)
+{
+    il_context *cx = transfer->cx;
+    incload_db *target = transfer->stage->target->db;
+    /* A transaction with one snapshot would not see what another session commits. */
+    copier c = {.transfer = transfer,
+                .in = target->in_snapshot ? NULL : il_libpq_session(cx, target)};
+    if (!c.in)
+        return il_ok(cx) ? IL_DECLINED : IL_FAILED;
+    if (need != IL_NEEDS_VALUES)
+        c.out = il_libpq_session(cx, transfer->source);
+    bool copied = copy(&c);
+    il_buffer_free(&c.pending);
+    if (!copied) {
+        il_db_close_side_session(target);
+        il_db_close_side_session(transfer->source);
+        return il_ok(cx) ? IL_DECLINED : IL_FAILED;
+    }
+    transfer->stage->residence = IL_APART;
+    transfer->lane = "copy";
+    return check_stage(transfer->stage) ? IL_CARRIED : IL_FAILED;
+}

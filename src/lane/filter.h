@@ -1,0 +1,21 @@
+/* Work on rows between the source and the stage. What the filters need decides the lane. */
+#ifndef IL_LANE_FILTER_H
+#define IL_LANE_FILTER_H
+
+#include "base/block.h"
+#include "base/column.h"
+
+typedef enum il_need {
+    IL_NEEDS_NOTHING, /* the rows need not leave the database */
+    IL_NEEDS_BYTES,   /* they pass through the library, in any encoding */
+    IL_NEEDS_VALUES   /* they pass through it as blocks */
+} il_need;
+
+typedef struct il_filter {
+    il_need need;
+    void *self;
+    /* Changes, drops or refuses the rows of a block, on the caller's thread. */
+    bool (*apply)(il_context *cx, void *self, il_block *block);
+} il_filter;
+
+#endif

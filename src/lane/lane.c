@@ -1,0 +1,56 @@
+#include "lane/lane.h"
+
+static il_outcome same_database(il_transfer *transfer)
+{
+    il_stage *stage = transfer->stage;
+    if (!il_stage_create(stage))
+        return IL_FAILED;
+    il_sql sql = il_select_scope(transfer->cx, transfer->source, &transfer->select);
+    il_let(&sql, "stage", stage->table.sql);
+    il_exec_counted(&sql,
+                    "INSERT INTO $stage ($selected)"
+                    " SELECT $selected[$expr] FROM $source WHERE $wanted",
+                    &stage->rows);
+    transfer->rows_read = stage->rows;
+    transfer->lane = "same-database";
+    return il_ok(sql.cx) ? IL_CARRIED : IL_FAILED;
+}
+
+static il_outcome carry(il_transfer *transfer)
+{
+    il_need need = IL_NEEDS_NOTHING;
+    for (size_t i = 0; i < transfer->filter_count; i++)
+        need = transfer->filters[i].need > need ? transfer->filters[i].need : need;
+    bool one_connection = transfer->source == transfer->stage->target->db;
+    il_outcome outcome = IL_DECLINED;
+    if (!transfer->odbc_only && one_connection && need == IL_NEEDS_NOTHING)
+        outcome = same_database(transfer);
+    else if (!transfer->odbc_only && !one_connection)
+        outcome = il_lane_copy(transfer, need);
+    return outcome == IL_DECLINED ? il_lane_odbc(transfer) : outcome;
+}
+
+bool il_transfer_run(il_transfer *transfer)
+{
+    IL_EACH (column, transfer->select.columns) {
+        const il_column *written = il_columns_find(transfer->stage->table.columns, column->name);
+        if (written)
+            il_columns_add(transfer->cx, &transfer->written, written);
+    }
+    il_conformer conformer;
+    bool carried = il_ok(transfer->cx) && il_conformer_add(&conformer, transfer);
+    if (carried) {
+        carried = carry(transfer) == IL_CARRIED;
+        il_buffer_free(&conformer.scratch);
+    }
+    return carried;
+}
+
+#ifndef IL_HAVE_LIBPQ
+il_outcome il_lane_copy(il_transfer *transfer, il_need need)
+{
+    (void)transfer;
+    (void)need;
+    return IL_DECLINED;
+}
+#endif

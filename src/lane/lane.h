@@ -1,0 +1,57 @@
+/* Ways to move rows in bulk. All of them leave the same rows in the stage. */
+#ifndef IL_LANE_LANE_H
+#define IL_LANE_LANE_H
+
+#include "lane/filter.h"
+#include "table/stage.h"
+
+enum { IL_MOST_FILTERS = 4 };
+
+typedef struct il_transfer {
+    il_context *cx;
+    incload_db *source;
+    il_select select;
+    il_stage *stage;
+    il_columns key; /* to name a row in a message */
+    bool odbc_only;
+
+    il_filter filters[IL_MOST_FILTERS];
+    size_t filter_count;
+
+    il_columns written; /* the stage's columns, one for each that is selected */
+    uint64_t rows_read;
+    const char *lane;
+} il_transfer;
+
+/* Creates and fills the stage through the fastest lane that is safe. */
+bool il_transfer_run(il_transfer *transfer);
+
+/* ---- Within this layer ---- */
+
+/* A lane that declines leaves no trace, and the next one is tried. */
+typedef enum il_outcome { IL_FAILED, IL_CARRIED, IL_DECLINED } il_outcome;
+
+il_outcome il_lane_copy(il_transfer *transfer, il_need need);
+il_outcome il_lane_odbc(il_transfer *transfer);
+
+/* Streams the source through the filters into @p write, reading one block while another is
+ * written. After a failed write, @p block holds the rows that it was given. */
+typedef bool (*il_block_writer)(void *writer, const il_block *block);
+bool il_pump(il_transfer *transfer, il_block_writer write, void *writer, il_block *block);
+
+/* Adds the filter that checks and respells values, if any column needs it. */
+typedef struct il_conformer {
+    il_transfer *transfer;
+    size_t *suspects; /* the columns that may not fit */
+    size_t suspect_count;
+    uint64_t longest_row; /* in bytes; 0 for no limit */
+    il_buffer scratch;
+} il_conformer;
+
+bool il_conformer_add(il_conformer *conformer, il_transfer *transfer);
+
+/* Fails with a message that names the column, the row's key and the @p reason. */
+bool il_refuse_value(il_transfer *transfer, const il_block *block, size_t row, size_t column,
+                     const char *reason);
+
+#endif

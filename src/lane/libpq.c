@@ -1,0 +1,118 @@
+#include "lane/libpq.h"
+
+enum { MOST_KEYWORDS = 12 };
+
+static const char proof[] =
+    "SELECT $fingerprint, (SELECT ssl FROM pg_stat_ssl WHERE pid = pg_backend_pid())::int";
+
+/* Waiting for a lock here, behind a statement that waits for the run's other session, would be a
+ * deadlock that the server cannot see. The run's own commit makes the stage durable. */
+static const char own_settings[] = "SET lock_timeout = '5s'; SET synchronous_commit = off";
+
+bool il_libpq_exec(PGconn *session, const char *statement, ExecStatusType expected)
+{
+    PGresult *result = PQexec(session, statement);
+    bool as_expected = PQresultStatus(result) == expected;
+    PQclear(result);
+    return as_expected;
+}
+
+bool il_libpq_copy_succeeded(PGconn *session)
+{
+    PGresult *result = PQgetResult(session);
+    bool succeeded = PQresultStatus(result) == PGRES_COMMAND_OK;
+    PQclear(result);
+    PQclear(succeeded ? PQgetResult(session) : NULL);
+    return succeeded;
+}
+
+/* The driver completes the string with the password encoded as in a URL. */
+static const char *decode_password(il_context *cx, const char *encoded)
+{
+    il_buffer password = {0};
+    for (const char *at = encoded; at && *at; at++) {
+        char byte = (char)(*at == '+' ? ' ' : *at);
+        if (*at == '%' && at[1] && at[2]) {
+            il_unhex(&byte, at + 1, 2);
+            at += 2;
+        }
+        il_buffer_add_char(&password, byte);
+    }
+    return il_buffer_finish(cx, &password);
+}
+
+static PGconn *connect_like(il_context *cx, const incload_db *db, bool encrypted)
+{
+    const char *string = db->completed;
+    const char *mode = il_keyword_get(cx, string, "SSLmode");
+    const char *options = il_keyword_get(cx, string, "pqopt");
+    if (encrypted && !(mode && strncmp(mode, "verify", 6) == 0))
+        mode = "require";
+    /* The first dbname is expanded as a list of options, which override the keywords before it. */
+    const char *const keywords[MOST_KEYWORDS] = {"host",
+                                                 "port",
+                                                 "user",
+                                                 "password",
+                                                 "sslmode",
+                                                 "connect_timeout",
+                                                 "fallback_application_name",
+                                                 "dbname",
+                                                 "dbname"};
+    const char *const values[MOST_KEYWORDS] = {
+        il_keyword_get(cx, string, "Server"),
+        il_keyword_get(cx, string, "Port"),
+        il_keyword_get(cx, string, "UID"),
+        decode_password(cx, il_keyword_get(cx, string, "PWD")),
+        mode,
+        "10",
+        "libincload",
+        options && *options ? options : "client_encoding=UTF8",
+        il_keyword_get(cx, string, "Database"),
+    };
+    return il_ok(cx) ? PQconnectdbParams(keywords, values, 1) : NULL;
+}
+
+static bool is_twin(il_sql *sql, PGconn *session, const il_rows *expected)
+{
+    PGresult *result = PQexec(session, il_expand(sql, proof));
+    bool twin = PQresultStatus(result) == PGRES_TUPLES_OK &&
+                il_same_text(PQgetvalue(result, 0, 0), il_rows_at(expected, 0, 0)) &&
+                (*PQgetvalue(result, 0, 1) == '1' || !il_rows_int(expected, 0, 1));
+    PQclear(result);
+    return twin;
+}
+
+static void ignore_notice(void *context, const char *message)
+{
+    (void)context;
+    (void)message;
+}
+
+static void close_session(void *session)
+{
+    PQfinish(session);
+}
+
+PGconn *il_libpq_session(il_context *cx, incload_db *db)
+{
+    if (!db->session.dialect->speaks_libpq || !db->connection || db->customized || db->side.refused)
+        return NULL;
+    if (db->side.handle)
+        return db->side.handle;
+    il_sql sql = il_db_sql(cx, db);
+    il_rows expected;
+    if (!il_query(&sql, proof, &expected))
+        return NULL;
+    PGconn *session = connect_like(cx, db, il_rows_int(&expected, 0, 1) != 0);
+    PQsetNoticeProcessor(session, ignore_notice, NULL);
+    if (PQstatus(session) == CONNECTION_OK &&
+        il_libpq_exec(session, db->session.driver->settings[0], PGRES_COMMAND_OK) &&
+        il_libpq_exec(session, own_settings, PGRES_COMMAND_OK) &&
+        is_twin(&sql, session, &expected)) {
+        db->side = (il_side_session){.handle = session, .close = close_session};
+        return session;
+    }
+    db->side.refused = PQstatus(session) == CONNECTION_OK;
+    PQfinish(session);
+    return NULL;
+}

@@ -1,0 +1,20 @@
+/* A libpq session beside an ODBC connection, whose driver cannot COPY. Its failures are not the
+ * run's: they make the lane decline, and plain ODBC then either works or says what is wrong. */
+#ifndef IL_LANE_LIBPQ_H
+#define IL_LANE_LIBPQ_H
+
+#include "db/db.h"
+
+#include <libpq-fe.h>
+
+/* A session that is proven to be on the same database as the same role, and no less encrypted.
+ * NULL if there is none to be had. The connection keeps it for later runs. */
+PGconn *il_libpq_session(il_context *cx, incload_db *db);
+
+/* Whether the statement ended in the expected way. */
+bool il_libpq_exec(PGconn *session, const char *statement, ExecStatusType expected);
+
+/* Whether the COPY that has just ended succeeded. */
+bool il_libpq_copy_succeeded(PGconn *session);
+
+#endif

@@ -1,0 +1,58 @@
+#include "lane/plan.h"
+
+/* A row that fails the filter is a departure, unless another row of its key passes. Its other
+ * values are not read, since they are not the target's business. */
+static const char *departure_condition(il_origin *origin, il_sql *sql, il_columns key, bool unique)
+{
+    il_columns own =
+        il_columns_minus(sql->cx, key, il_columns_of(&(il_column){.name = origin->partition}));
+    il_let_list(sql, "key", own);
+    if (unique || !own.count)
+        return own.count ? "$key[$expr IS NOT NULL][ AND ]" : "1 = 0";
+    return "$key[$expr IS NOT NULL][ AND ] AND NOT EXISTS ("
+           "SELECT 1 FROM (SELECT $key[$expr AS #] FROM $source WHERE $within AND $filter) passing"
+           " WHERE $key[passing.# = $expr][ AND ])";
+}
+
+static void hide_departed_values(il_sql *sql, il_columns columns, const il_appetite *appetite)
+{
+    IL_EACH (column, columns) {
+        if (il_columns_find(appetite->key, column->name) ||
+            il_columns_find(appetite->timing, column->name))
+            continue;
+        column->expr = il_expand_for(sql, column, "CASE WHEN $filter THEN $expr END");
+    }
+}
+
+il_select il_plan_select(const il_plan *plan, il_origin *origin, il_columns read,
+                         const il_appetite *appetite, il_column operation)
+{
+    il_sql sql = il_sql_within(&origin->sql);
+    il_context *cx = sql.cx;
+    bool departures = appetite->departures && origin->filter;
+    il_select select = {.from = il_expand(&sql, "$source"),
+                        .columns = il_columns_plus(cx, read, (il_columns){0}),
+                        .unique = origin->table.key};
+    il_let(&sql, "planned", plan->where);
+    il_let(&sql, "within", origin->within);
+    il_let(&sql, "filter", origin->filter ? origin->filter : "1 = 1");
+    il_let(&sql, "flagged", origin->flagged ? origin->flagged : "1 = 0");
+    il_let_template(&sql, "operation", "CASE WHEN $flagged THEN 1 ELSE 0 END");
+    il_let_template(&sql, "kept", "$filter");
+    if (departures) {
+        il_columns key = il_columns_among(cx, read, appetite->key);
+        il_let_template(&sql, "departed",
+                        departure_condition(origin, &sql, key, appetite->key_is_unique));
+        il_let_template(&sql, "kept", "($filter OR $departed)");
+        hide_departed_values(&sql, select.columns, appetite);
+    }
+    select.where = il_expand(&sql, "($planned) AND $within AND $kept");
+    if (origin->flagged && !appetite->deletes)
+        select.where = il_format(cx, "%s AND %s = 0", select.where, il_expand(&sql, "$operation"));
+    if (departures || (origin->flagged && appetite->deletes)) {
+        operation.expr = il_expand(&sql, departures ? "CASE WHEN $filter THEN $operation ELSE 2 END"
+                                                    : "$operation");
+        il_columns_add(cx, &select.columns, &operation);
+    }
+    return select;
+}

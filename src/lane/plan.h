@@ -1,0 +1,35 @@
+/* What a capture asks for. A capture moves no rows itself: a lane carries the plan out. */
+#ifndef IL_LANE_PLAN_H
+#define IL_LANE_PLAN_H
+
+#include "table/stage.h"
+
+typedef enum il_scope {
+    IL_SCOPE_NONE, /* a delta: a missing key means nothing */
+    IL_SCOPE_ALL   /* a snapshot */
+} il_scope;
+
+typedef struct il_plan {
+    bool idle;  /* nothing is new */
+    bool polls; /* a run that changes nothing leaves no trace */
+    il_scope scope;
+    const char *where; /* on the origin's $source; its filter is applied apart */
+
+    /* Some rows may have been delivered before. Equal rows are then all read, or none of them. */
+    bool repeats;
+} il_plan;
+
+/* What a strategy wants to be told of. */
+typedef struct il_appetite {
+    bool departures;   /* rows that stop meeting the filter */
+    bool deletes;      /* flagged rows, as deletes; else they are not read */
+    il_columns key;    /* as the target names them */
+    il_columns timing; /* the other columns that a departure keeps */
+    bool key_is_unique;
+} il_appetite;
+
+/* The SELECT of the change rows: the columns @p read, and incload_op if any row can be a delete. */
+il_select il_plan_select(const il_plan *plan, il_origin *origin, il_columns read,
+                         const il_appetite *appetite, il_column operation);
+
+#endif

@@ -1,0 +1,106 @@
+/* Reading on a second thread while the caller's thread filters and writes. */
+#include "lane/lane.h"
+
+#include <pthread.h>
+#include <signal.h>
+
+typedef struct pump {
+    il_stream *stream;
+    il_context reader_cx;
+    il_block ready; /* the reader's own, unless `full` */
+    bool full;
+    bool stop;
+    bool threaded;
+    pthread_t thread;
+    pthread_mutex_t mutex;
+    pthread_cond_t changed;
+} pump;
+
+/* Waits until `full` is as wanted, or the pump is stopped. */
+static bool await(pump *p, bool full)
+{
+    pthread_mutex_lock(&p->mutex);
+    while (p->full != full && !p->stop)
+        pthread_cond_wait(&p->changed, &p->mutex);
+    bool running = !p->stop;
+    pthread_mutex_unlock(&p->mutex);
+    return running;
+}
+
+static void announce(pump *p, bool *flag, bool value)
+{
+    pthread_mutex_lock(&p->mutex);
+    *flag = value;
+    pthread_cond_broadcast(&p->changed);
+    pthread_mutex_unlock(&p->mutex);
+}
+
+static void *read_ahead(void *argument)
+{
+    pump *p = argument;
+    for (bool more = true; more && await(p, false);) {
+        more = il_stream_read(&p->reader_cx, p->stream, &p->ready) && p->ready.rows > 0;
+        announce(p, &p->full, true);
+    }
+    return NULL;
+}
+
+/* Signals are the host's, so none may land on this thread. Without it, the rows still move. */
+static void start_reading_ahead(pump *p)
+{
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    p->threaded = pthread_create(&p->thread, NULL, read_ahead, p) == 0;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+}
+
+static bool take_block(il_context *cx, pump *p, il_block *block)
+{
+    if (!p->threaded)
+        return il_stream_read(cx, p->stream, block);
+    await(p, true);
+    il_block spent = *block;
+    *block = p->ready;
+    p->ready = spent;
+    il_record_copy(cx, p->reader_cx.error);
+    announce(p, &p->full, false);
+    return il_ok(cx);
+}
+
+static bool pass_on(il_transfer *transfer, il_block_writer write, void *writer, il_block *block)
+{
+    transfer->rows_read += block->rows;
+    for (size_t i = 0; i < transfer->filter_count; i++)
+        if (!transfer->filters[i].apply(transfer->cx, transfer->filters[i].self, block))
+            return false;
+    transfer->stage->rows += block->rows;
+    return block->rows == 0 || write(writer, block);
+}
+
+bool il_pump(il_transfer *transfer, il_block_writer write, void *writer, il_block *block)
+{
+    il_context *cx = transfer->cx;
+    pump p = {.stream = il_stream_open(cx, transfer->source, &transfer->select),
+              .mutex = PTHREAD_MUTEX_INITIALIZER,
+              .changed = PTHREAD_COND_INITIALIZER};
+    bool two_connections = transfer->source != transfer->stage->target->db;
+    bool ok = p.stream != NULL;
+    transfer->rows_read = transfer->stage->rows = 0;
+    while (ok && take_block(cx, &p, block) && block->rows > 0) {
+        if (two_connections && !p.threaded && il_block_is_full(block))
+            start_reading_ahead(&p);
+        ok = pass_on(transfer, write, writer, block);
+    }
+    if (p.threaded) {
+        announce(&p, &p.stop, true);
+        pthread_join(p.thread, NULL);
+    }
+    il_stream_close(p.stream);
+    il_block_free(&p.ready);
+    il_context_clear(&p.reader_cx);
+    pthread_cond_destroy(&p.changed);
+    pthread_mutex_destroy(&p.mutex);
+    return ok && il_ok(cx);
+}

@@ -1,0 +1,50 @@
+sources = files(
+  'base/block.c', 'base/buffer.c', 'base/column.c', 'base/context.c', 'base/convert.c',
+  'base/digest.c', 'base/error.c', 'base/moment.c', 'base/name.c', 'base/number.c', 'base/object.c',
+  'base/template.c', 'base/type.c',
+  'odbc/catalog.c', 'odbc/connection.c', 'odbc/keywords.c', 'odbc/parameters.c', 'odbc/reader.c',
+  'odbc/statement.c',
+  'dialect/catalog.c', 'dialect/generic.c', 'dialect/mysql.c', 'dialect/mysql_driver.c',
+  'dialect/postgres.c', 'dialect/postgres_driver.c', 'dialect/registry.c', 'dialect/session.c',
+  'dialect/sqlite.c', 'dialect/sqlite_driver.c', 'dialect/standard.c',
+  'db/adopt.c', 'db/connect.c', 'db/db.c', 'db/pages.c', 'db/stream.c', 'db/tables.c',
+  'db/transaction.c',
+  'state/log.c', 'state/schema.c', 'state/state.c', 'state/store.c',
+  'table/origin.c', 'table/query.c', 'table/source.c', 'table/stage.c', 'table/target.c',
+  'lane/conform.c', 'lane/lane.c', 'lane/odbc_lane.c', 'lane/plan.c', 'lane/pump.c',
+  'strategy/append.c', 'strategy/changes.c', 'strategy/checks.c', 'strategy/current.c',
+  'strategy/ledger.c', 'strategy/merge.c', 'strategy/shape.c', 'strategy/strategy.c',
+  'capture/capture.c', 'capture/cursor.c', 'capture/full.c', 'capture/late.c', 'capture/progress.c',
+  'capture/tally.c', 'capture/watermark.c', 'capture/watermark_capture.c',
+  'pipeline/load.c', 'pipeline/pipeline.c', 'pipeline/report.c', 'pipeline/resources.c',
+  'pipeline/run.c', 'pipeline/single.c',
+)
+
+source_args = ['-D_GNU_SOURCE'] + cc.get_supported_arguments(
+  '-Wconversion', '-Wshadow', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wformat=2',
+  '-Wundef', '-Wvla', '-Wwrite-strings', '-Wimplicit-fallthrough',
+)
+if libpq_dep.found()
+  sources += files('lane/copy_lane.c', 'lane/libpq.c')
+  source_args += '-DIL_HAVE_LIBPQ'
+endif
+
+version_script = meson.current_source_dir() / 'incload.map'
+
+libincload = library(
+  'incload', sources,
+  c_args: source_args,
+  include_directories: public_include,
+  dependencies: [
+    odbc_dep, dependency('odbcinst'), dependency('libxxhash'), libpq_dep, threads_dep,
+    cc.find_library('m', required: false),
+  ],
+  gnu_symbol_visibility: 'hidden',
+  link_args: '-Wl,--version-script=' + version_script,
+  link_depends: version_script,
+  version: meson.project_version(),
+  install: true,
+)
+
+incload_dep = declare_dependency(link_with: libincload, include_directories: public_include)
+meson.override_dependency('incload', incload_dep)

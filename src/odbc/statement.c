@@ -1,0 +1,132 @@
+#include "odbc/handle.h"
+
+#include <stdlib.h>
+
+static incload_status status_of(const char *sqlstate, SQLINTEGER native, const char *message)
+{
+    static const struct {
+        const char *prefix;
+        incload_status status;
+    } classes[] = {
+        {"08", INCLOAD_ERROR_CONNECTION},   {"28", INCLOAD_ERROR_CONNECTION},
+        {"57P", INCLOAD_ERROR_CONNECTION},  {"22", INCLOAD_ERROR_DATA},
+        {"23", INCLOAD_ERROR_DATA},         {"42S02", INCLOAD_ERROR_NOT_FOUND},
+        {"42S22", INCLOAD_ERROR_NOT_FOUND}, {"42P01", INCLOAD_ERROR_NOT_FOUND},
+        {"42703", INCLOAD_ERROR_NOT_FOUND}, {"55P03", INCLOAD_ERROR_BUSY},
+        {"HYT00", INCLOAD_ERROR_BUSY},      {"40", INCLOAD_ERROR_BUSY},
+        {"HY001", INCLOAD_ERROR_MEMORY},
+    };
+    /* These drivers report most failures as HY000. */
+    static const struct {
+        const char *words;
+        SQLINTEGER native;
+        incload_status status;
+    } codes[] = {
+        {"locked", 5, INCLOAD_ERROR_BUSY},
+        {"constraint", 19, INCLOAD_ERROR_DATA},
+        {"mismatch", 20, INCLOAD_ERROR_DATA},
+        {"no such table", 1, INCLOAD_ERROR_NOT_FOUND},
+        {"no such column", 1, INCLOAD_ERROR_NOT_FOUND},
+        {"", 1205, INCLOAD_ERROR_BUSY},
+        {"", 1265, INCLOAD_ERROR_DATA},
+        {"", 1364, INCLOAD_ERROR_DATA},
+        {"", 1366, INCLOAD_ERROR_DATA},
+        {"", 1927, INCLOAD_ERROR_CONNECTION},
+        {"", 2006, INCLOAD_ERROR_CONNECTION},
+        {"", 2013, INCLOAD_ERROR_CONNECTION},
+    };
+    for (size_t i = 0; i < IL_COUNT(classes); i++)
+        if (strncmp(sqlstate, classes[i].prefix, strlen(classes[i].prefix)) == 0)
+            return classes[i].status;
+    for (size_t i = 0; i < IL_COUNT(codes); i++)
+        if (native == codes[i].native && strstr(message, codes[i].words))
+            return codes[i].status;
+    return INCLOAD_ERROR_DATABASE;
+}
+
+/* Drops the "[vendor][driver]" prefix, and the lines after the first, which can quote a row. */
+static const char *essence(char *message)
+{
+    while (*message == '[' && strchr(message, ']'))
+        message = strchr(message, ']') + 1;
+    char *key = strstr(message, "\nDETAIL: Key (");
+    if (key && key == strchr(message, '\n'))
+        *key = ' ';
+    size_t length = strcspn(message, "\n");
+    message[length - (length && message[length - 1] == ';')] = '\0';
+    return message + strspn(message, " ");
+}
+
+bool il_handle_check(il_context *cx, SQLRETURN code, SQLSMALLINT kind, SQLHANDLE handle,
+                     const char *sql)
+{
+    if (SQL_SUCCEEDED(code) || code == SQL_NO_DATA)
+        return true;
+    char sqlstate[6] = "HY000";
+    char message[1024] = "the driver failed without a message";
+    SQLINTEGER native = 0;
+    SQLSMALLINT length = 0;
+    SQLGetDiagRec(kind, handle, 1, (SQLCHAR *)sqlstate, &native, (SQLCHAR *)message, sizeof message,
+                  &length);
+    const char *text = essence(message);
+    il_record_driver(cx, status_of(sqlstate, native, text), text, sqlstate, native, sql);
+    return false;
+}
+
+bool il_statement_check(il_context *cx, SQLRETURN code, SQLHSTMT statement, const char *sql)
+{
+    return il_handle_check(cx, code, SQL_HANDLE_STMT, statement, sql);
+}
+
+SQLHSTMT il_statement_new(il_context *cx, il_odbc *odbc)
+{
+    SQLHSTMT statement = NULL;
+    if (!il_ok(cx) ||
+        !il_handle_check(cx, SQLAllocHandle(SQL_HANDLE_STMT, odbc->handle, &statement),
+                         SQL_HANDLE_DBC, odbc->handle, NULL))
+        return NULL;
+    /* A driver that has no timeouts leaves the wait to the server's own limit. */
+    if (odbc->timeout_seconds)
+        SQLSetStmtAttr(statement, SQL_ATTR_QUERY_TIMEOUT, il_as_pointer(odbc->timeout_seconds), 0);
+    return statement;
+}
+
+SQLHSTMT il_statement_run(il_context *cx, il_odbc *odbc, const char *sql)
+{
+    SQLHSTMT statement = il_statement_new(cx, odbc);
+    if (!statement ||
+        il_statement_check(cx, SQLExecDirect(statement, (SQLCHAR *)sql, SQL_NTS), statement, sql))
+        return statement;
+    il_statement_free(statement);
+    return NULL;
+}
+
+void il_statement_free(SQLHSTMT statement)
+{
+    if (statement)
+        SQLFreeHandle(SQL_HANDLE_STMT, statement);
+}
+
+bool il_odbc_execute(il_context *cx, il_odbc *odbc, const char *sql, uint64_t *changed)
+{
+    SQLHSTMT statement = il_statement_run(cx, odbc, sql);
+    SQLLEN count = 0;
+    if (statement && changed)
+        il_statement_check(cx, SQLRowCount(statement, &count), statement, sql);
+    if (changed)
+        *changed = count > 0 ? (uint64_t)count : 0;
+    il_statement_free(statement);
+    return il_ok(cx);
+}
+
+const char *il_rows_at(const il_rows *rows, size_t row, size_t column)
+{
+    return row < rows->count && column < rows->width ? rows->cells[row * rows->width + column]
+                                                     : NULL;
+}
+
+int64_t il_rows_int(const il_rows *rows, size_t row, size_t column)
+{
+    const char *text = il_rows_at(rows, row, column);
+    return text ? strtoll(text, NULL, 10) : 0;
+}

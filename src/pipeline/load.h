@@ -1,0 +1,48 @@
+/* One pipeline's part in a run. The run decides when each of these happens. */
+#ifndef IL_PIPELINE_LOAD_H
+#define IL_PIPELINE_LOAD_H
+
+#include "pipeline/pipeline.h"
+#include "pipeline/report.h"
+#include "strategy/merge.h"
+
+typedef struct il_load {
+    incload_pipeline *pipeline;
+    struct il_load *next;
+    il_context *cx;
+    incload_db *source_db; /* the target's connection, where that can do the reading */
+    const char *lock;
+    bool locked;
+    bool can_log;
+    bool records; /* it has state to write and a log entry to make */
+
+    il_target target;
+    il_state state;
+    il_bond bond;
+    il_origin origin;
+    il_reading reading;
+    il_merge merge;
+    incload_report *report;
+} il_load;
+
+/* Finds the target and its state's tables. No transaction is open. */
+bool il_load_locate_target(il_load *load, incload_db *target_db, const il_moment *started);
+bool il_load_recall(il_load *load);
+
+/* Under the lock: reads the state, and resolves every name on both sides. */
+bool il_load_prepare(il_load *load);
+
+bool il_load_sample(il_load *load);
+bool il_load_plan(il_load *load);
+bool il_load_extract(il_load *load);
+bool il_load_merge(il_load *load);
+
+/* In the transaction: writes the position and the log entry, if there is anything to record. */
+bool il_load_save(il_load *load);
+bool il_load_save_position(il_load *load);
+bool il_load_acknowledge(il_load *load);
+
+/* Once the transaction has ended: removes what is left, and logs a failure. */
+void il_load_clean_up(il_load *load, bool committed);
+
+#endif

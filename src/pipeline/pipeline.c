@@ -1,0 +1,87 @@
+#include "pipeline/pipeline.h"
+
+#include "strategy/merge.h"
+
+incload_pipeline *incload_pipeline_new(incload_capture *capture, incload_strategy *strategy,
+                                       incload_db *target, const char *table)
+{
+    incload_pipeline *pipeline = il_object_new(sizeof *pipeline);
+    if (!pipeline)
+        return NULL;
+    il_object *object = &pipeline->object;
+    pipeline->capture = il_object_attach(object, capture, "pipeline's capture");
+    pipeline->strategy = il_object_attach(object, strategy, "pipeline's strategy");
+    pipeline->target_db = il_object_attach(object, target, "target's connection");
+    pipeline->table = il_object_text(object, table, "target's table name");
+    return pipeline;
+}
+
+void incload_pipeline_set_name(incload_pipeline *pipeline, const char *name)
+{
+    if (pipeline)
+        pipeline->name = il_object_text(&pipeline->object, name, "pipeline's name");
+}
+
+void incload_pipeline_set_partition(incload_pipeline *pipeline, const char *column,
+                                    const char *value)
+{
+    if (!pipeline)
+        return;
+    pipeline->partition.column = il_object_text(&pipeline->object, column, "partition's column");
+    pipeline->partition.value = il_object_text(&pipeline->object, value, "partition's value");
+}
+
+void incload_pipeline_set_lane(incload_pipeline *pipeline, incload_lane lane)
+{
+    if (pipeline && il_object_choice(&pipeline->object, (int)lane, 0, INCLOAD_LANE_ODBC, "lane"))
+        pipeline->lane = lane;
+}
+
+static void point(incload_pipeline *pipeline, incload_db **slot, incload_db *db)
+{
+    incload_db *previous = *slot;
+    *slot = il_object_attach(&pipeline->object, db, "pipeline's connection");
+    incload_db_free(previous);
+}
+
+void incload_pipeline_set_source_db(incload_pipeline *pipeline, incload_db *source)
+{
+    if (pipeline)
+        point(pipeline, &pipeline->source_db, source);
+}
+
+void incload_pipeline_set_target_db(incload_pipeline *pipeline, incload_db *target)
+{
+    if (pipeline)
+        point(pipeline, &pipeline->target_db, target);
+}
+
+void incload_pipeline_request_refresh(incload_pipeline *pipeline)
+{
+    if (pipeline)
+        pipeline->refresh = true;
+}
+
+void incload_pipeline_request_rebind(incload_pipeline *pipeline)
+{
+    if (pipeline)
+        pipeline->rebind = true;
+}
+
+bool il_pipeline_check(il_context *cx, const incload_pipeline *pipeline)
+{
+    return il_object_check(cx, pipeline) && il_capture_check(cx, pipeline->capture) &&
+           il_object_check(cx, pipeline->strategy) &&
+           il_merge_check_pairing(cx, pipeline->strategy, pipeline->capture->kind->gives_snapshots);
+}
+
+void incload_pipeline_free(incload_pipeline *pipeline)
+{
+    if (!il_object_release(pipeline))
+        return;
+    incload_capture_free(pipeline->capture);
+    incload_strategy_free(pipeline->strategy);
+    incload_db_free(pipeline->source_db);
+    incload_db_free(pipeline->target_db);
+    il_object_destroy(pipeline);
+}

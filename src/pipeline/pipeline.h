@@ -1,0 +1,27 @@
+/* The public pipeline object. */
+#ifndef IL_PIPELINE_PIPELINE_H
+#define IL_PIPELINE_PIPELINE_H
+
+#include "capture/capture.h"
+#include "strategy/strategy.h"
+
+#include <incload/pipeline.h>
+
+struct incload_pipeline {
+    il_object object;
+    incload_capture *capture;
+    incload_strategy *strategy;
+    incload_db *source_db; /* NULL for the source's own */
+    incload_db *target_db;
+    const char *table;
+    const char *name;
+    il_partition partition;
+    incload_lane lane;
+    bool refresh;
+    bool rebind;
+};
+
+/* Fails with the first mistake of the pipeline or of anything attached to it. */
+bool il_pipeline_check(il_context *cx, const incload_pipeline *pipeline);
+
+#endif

@@ -1,0 +1,37 @@
+#include "pipeline/report.h"
+
+uint64_t incload_report_get_rows(const incload_report *report, incload_count count)
+{
+    return (size_t)count < IL_COUNT(report->counts.rows) ? report->counts.rows[count] : 0;
+}
+
+const char *incload_report_get_old_position(const incload_report *report)
+{
+    return report->old_position;
+}
+
+const char *incload_report_get_new_position(const incload_report *report)
+{
+    return report->new_position;
+}
+
+const char *incload_report_get_lane(const incload_report *report)
+{
+    return report->lane;
+}
+
+const char *incload_report_get_skipped_columns(const incload_report *report)
+{
+    return report->skipped_columns;
+}
+
+double incload_report_get_seconds(const incload_report *report, incload_step step)
+{
+    return (size_t)step < IL_STEPS ? report->seconds[step] : 0;
+}
+
+void incload_report_free(incload_report *report)
+{
+    if (il_object_release(report))
+        il_object_destroy(report);
+}

@@ -1,0 +1,20 @@
+/* The public report object. */
+#ifndef IL_PIPELINE_REPORT_H
+#define IL_PIPELINE_REPORT_H
+
+#include "base/object.h"
+#include "state/log.h"
+
+enum { IL_STEPS = INCLOAD_STEP_ACKNOWLEDGE + 1 };
+
+struct incload_report {
+    il_object object;
+    il_counts counts;
+    const char *old_position;
+    const char *new_position;
+    const char *lane;
+    const char *skipped_columns;
+    double seconds[IL_STEPS];
+};
+
+#endif

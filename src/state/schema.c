@@ -1,0 +1,176 @@
+#include "state/schema.h"
+
+enum { FORMAT = 1 };
+
+typedef enum field_type { ID, WORD, TEXT, COUNT, TIME } field_type;
+
+typedef struct field {
+    const char *name;
+    field_type type;
+} field;
+
+typedef struct layout {
+    const char *binding;
+    const char *name;
+    size_t key_width;   /* the first columns are the primary key, */
+    size_t index_width; /* or an index */
+    field fields[17];
+} layout;
+
+static const layout state_table = {"state",
+                                   "incload_state",
+                                   1,
+                                   0,
+                                   {{"id", ID},
+                                    {"target", TEXT},
+                                    {"partition_value", TEXT},
+                                    {"name", TEXT},
+                                    {"source_database", TEXT},
+                                    {"source", TEXT},
+                                    {"key_columns", TEXT},
+                                    {"cursor_column", TEXT},
+                                    {"strategy", TEXT},
+                                    {"columns_loaded", TEXT},
+                                    {"mark", TEXT},
+                                    {"progress", TEXT},
+                                    {"serial", COUNT},
+                                    {"had_rows", COUNT},
+                                    {"created", COUNT}}};
+
+static const layout log_table = {"log",
+                                 "incload_log",
+                                 0,
+                                 2,
+                                 {{"pipeline_id", ID},
+                                  {"started_at", TIME},
+                                  {"ended_at", TIME},
+                                  {"pipeline", TEXT},
+                                  {"target", TEXT},
+                                  {"batch", TEXT},
+                                  {"outcome", WORD},
+                                  {"rows_read", COUNT},
+                                  {"rows_inserted", COUNT},
+                                  {"rows_updated", COUNT},
+                                  {"rows_deleted", COUNT},
+                                  {"rows_unchanged", COUNT},
+                                  {"rows_rejected", COUNT},
+                                  {"step", WORD},
+                                  {"message", TEXT},
+                                  {"statement", TEXT}}};
+
+static const layout format_table = {"format", "incload_format", 1, 0, {{"version", COUNT}}};
+
+static const layout watermarks_table = {"watermarks",
+                                        "incload_watermarks",
+                                        1,
+                                        0,
+                                        {{"pipeline_id", ID}, {"target", TEXT}, {"mark", TEXT}}};
+
+/* The format comes last, so that its row proves that the rest exists. */
+static const layout *const target_tables[] = {&state_table, &log_table, &format_table};
+
+static const char record_format[] = "INSERT INTO $format (version) VALUES ($version)";
+
+static il_table lay_out(il_sql *sql, const char *schema, const layout *spec, il_columns *indexed)
+{
+    static const il_type types[] = {
+        [ID] = {.kind = IL_TEXT, .size = 32},
+        [WORD] = {.kind = IL_TEXT, .size = 32},
+        [TEXT] = {.kind = IL_TEXT},
+        [COUNT] = {.kind = IL_INT, .size = 64},
+        [TIME] = {.kind = IL_TIMESTAMP, .scale = 6},
+    };
+    il_table table = il_table_named(sql, schema, spec->name);
+    for (size_t i = 0; spec->fields[i].name; i++) {
+        il_column column = il_own_column(sql, spec->fields[i].name, types[spec->fields[i].type]);
+        column.not_null = i < spec->key_width + spec->index_width;
+        il_columns_add(sql->cx, &table.columns, &column);
+    }
+    if (il_ok(sql->cx)) {
+        table.key = (il_columns){table.columns.at, spec->key_width};
+        *indexed = (il_columns){table.columns.at, spec->index_width};
+    }
+    return table;
+}
+
+static bool ensure(il_sql *sql, const char *schema, const layout *spec)
+{
+    il_columns indexed = {0};
+    il_table table = lay_out(sql, schema, spec, &indexed);
+    bool made = false;
+    return il_table_ensure(sql, &table, indexed, &made) ||
+           il_explain(
+               sql->cx, il_format(sql->cx, "cannot create %s: ", table.label),
+               "; grant the right, choose a schema with incload_db_set_state_schema, or have "
+               "the statements of incload_db_get_state_ddl run");
+}
+
+const char *il_state_schema(il_sql *sql, const incload_db *db, const char *otherwise)
+{
+    return db->state_schema ? il_schema_find(sql, db->state_schema) : otherwise;
+}
+
+void il_state_bind(il_sql *sql, const char *schema)
+{
+    for (size_t i = 0; i < IL_COUNT(target_tables); i++)
+        il_let(sql, target_tables[i]->binding,
+               il_table_named(sql, schema, target_tables[i]->name).sql);
+    il_let(sql, watermarks_table.binding, il_table_named(sql, schema, watermarks_table.name).sql);
+    il_let_count(sql, "version", FORMAT);
+}
+
+bool il_state_exists(il_sql *sql)
+{
+    int64_t version = il_query_int(sql, "SELECT MAX(version) FROM $format");
+    if (version > FORMAT)
+        return il_fail(
+            sql->cx, INCLOAD_ERROR_STATE,
+            "%s has format %d, which is newer than this library's %d; upgrade libincload",
+            il_expand(sql, "$format"), (int)version, FORMAT);
+    return il_forgive_refusal(sql->cx) && version > 0;
+}
+
+bool il_state_ensure(il_sql *sql, const char *schema)
+{
+    if (il_state_exists(sql))
+        return true;
+    for (size_t i = 0; i < IL_COUNT(target_tables); i++)
+        if (!il_ok(sql->cx) || !ensure(sql, schema, target_tables[i]))
+            return false;
+    if (!il_exec(sql, record_format) && sql->cx->error->status == INCLOAD_ERROR_DATA)
+        il_forgive(sql->cx); /* another run recorded it first */
+    return il_ok(sql->cx);
+}
+
+bool il_state_ensure_watermarks(il_sql *sql, const char *schema)
+{
+    return ensure(sql, schema, &watermarks_table);
+}
+
+static const char *all_statements(il_sql *sql, const char *schema)
+{
+    const char *text = "";
+    for (size_t i = 0; i <= IL_COUNT(target_tables); i++) {
+        il_columns indexed = {0};
+        const layout *spec = i < IL_COUNT(target_tables) ? target_tables[i] : &watermarks_table;
+        il_table table = lay_out(sql, schema, spec, &indexed);
+        text = il_format(sql->cx, "%s%s;\n", text, il_table_ddl(sql, &table));
+        if (indexed.count)
+            text = il_format(sql->cx, "%s%s;\n", text,
+                             il_index_ddl(sql, &table, indexed, "$create_index"));
+    }
+    il_state_bind(sql, schema);
+    return il_format(sql->cx, "%s%s;\n", text, il_expand(sql, record_format));
+}
+
+incload_status incload_db_get_state_ddl(char **ddl, incload_db *db, incload_error **error)
+{
+    il_context cx = {0};
+    *ddl = NULL;
+    if (il_db_enter(&cx, db, IL_TO_WRITE)) {
+        il_sql sql = il_db_sql(&cx, db);
+        il_string_export(&cx, ddl, all_statements(&sql, il_state_schema(&sql, db, db->schema)));
+        il_db_leave(db, !il_ok(&cx));
+    }
+    return il_finish(&cx, error);
+}

@@ -1,0 +1,177 @@
+#include "state/state.h"
+
+#include "base/digest.h"
+
+bool il_state_open(il_state *state, il_context *cx, incload_db *db, const il_table *target,
+                   const char *partition, const char *name)
+{
+    *state = (il_state){
+        .sql = il_db_sql(cx, db), .target = target->label, .partition = partition, .name = name};
+    il_sql *sql = &state->sql;
+    state->schema = il_state_schema(sql, db, target->schema);
+    /* Where the state lies beside its target, renaming the schema must not orphan it. */
+    const char *owner = il_same_text(state->schema, target->schema) ? target->name : target->label;
+    state->id = il_digest_text(
+        cx, il_format(cx, "%s\n%s\n%s", owner, partition ? partition : "", name ? name : ""));
+    il_state_bind(sql, state->schema);
+    il_let_value(sql, "id", state->id);
+    il_let_value(sql, "target", state->target);
+    il_let_value(sql, "partition", partition);
+    il_let_value(sql, "name", name);
+    return il_ok(cx);
+}
+
+bool il_state_read(il_state *state)
+{
+    il_rows row;
+    if (!il_query(&state->sql,
+                  "SELECT source_database, source, key_columns, cursor_column, strategy,"
+                  "       mark, progress, columns_loaded, serial, had_rows, created"
+                  "  FROM $state WHERE id = $id",
+                  &row))
+        return false;
+    state->stored = row.count > 0;
+    state->bond = (il_bond){il_rows_at(&row, 0, 0), il_rows_at(&row, 0, 1), il_rows_at(&row, 0, 2),
+                            il_rows_at(&row, 0, 3), il_rows_at(&row, 0, 4)};
+    state->position = (il_position){il_rows_at(&row, 0, 5), il_rows_at(&row, 0, 6)};
+    state->columns = il_rows_at(&row, 0, 7);
+    state->serial = il_rows_int(&row, 0, 8) - state->claimed;
+    state->had_rows = il_rows_int(&row, 0, 9) != 0;
+    state->created = il_rows_int(&row, 0, 10) != 0;
+    return true;
+}
+
+static bool insert_row(il_state *state)
+{
+    if (!state->stored)
+        state->stored = il_exec(&state->sql,
+                                "INSERT INTO $state (id, target, partition_value, name, serial,"
+                                "                    had_rows, created)"
+                                " VALUES ($id, $target, $partition, $name, 0, 0, 0)");
+    return state->stored;
+}
+
+bool il_state_reserve(il_state *state)
+{
+    il_context *cx = state->sql.cx;
+    if (il_state_read(state) && !insert_row(state) && cx->error->status == INCLOAD_ERROR_DATA) {
+        il_forgive(cx); /* another run reserved it first */
+        state->stored = true;
+    }
+    return il_ok(cx);
+}
+
+static bool fail_overtaken(const il_state *state)
+{
+    return il_fail(state->sql.cx, INCLOAD_ERROR_BUSY, "another run committed meanwhile");
+}
+
+bool il_state_claim(il_state *state, bool was_read)
+{
+    il_sql *sql = &state->sql;
+    il_odbc *odbc = &sql->session->odbc;
+    uint64_t rows = 0;
+    il_let_count(sql, "serial", (uint64_t)state->serial);
+    il_let_template(sql, "unchanged", was_read ? "serial = $serial" : "1 = 1");
+    odbc->timeout_seconds = sql->session->patience / 1000 + 1;
+    il_let_count(sql, "seconds", odbc->timeout_seconds);
+    state->claimed = il_exec_counted(
+        sql,
+        "$waiting_at_most($seconds) UPDATE $state SET serial = serial + 1 WHERE id = $id AND $unchanged",
+        &rows);
+    odbc->timeout_seconds = 0;
+    if (il_failed_in_class(sql->cx, "57014"))
+        sql->cx->error->status = INCLOAD_ERROR_BUSY;
+    return state->claimed && (rows == 1 || fail_overtaken(state));
+}
+
+static bool refuse(const il_state *state, const char *what, const char *recorded, const char *given)
+{
+    return il_fail(state->sql.cx, INCLOAD_ERROR_STATE,
+                   "%s is loaded with the %s (%.200s), and this pipeline has (%.200s). If it is "
+                   "another load, give each a partition or a name; if it is the same load, ask to "
+                   "rebind its state",
+                   state->target, what, recorded ? recorded : "none", given ? given : "none");
+}
+
+bool il_state_check(il_state *state, const il_bond *bond, bool rebind, bool *keep_position)
+{
+    const il_bond *old = &state->bond;
+    const struct {
+        const char *what, *recorded, *given;
+    } parts[] = {
+        {"source", old->source, bond->source},
+        {"key", old->key, bond->key},
+        {"cursor", old->cursor, bond->cursor},
+        {"strategy", old->strategy, bond->strategy},
+        {"source database", old->source_database, bond->source_database},
+    };
+    *keep_position = true;
+    for (size_t i = 0; old->source && i < IL_COUNT(parts); i++) {
+        if (il_same_text(parts[i].recorded, parts[i].given))
+            continue;
+        *keep_position = i == IL_COUNT(parts) - 1;
+        return rebind || refuse(state, parts[i].what, parts[i].recorded, parts[i].given);
+    }
+    return true;
+}
+
+bool il_state_check_partitioning(il_state *state)
+{
+    il_sql *sql = &state->sql;
+    il_rows others;
+    il_let(sql, "is", state->partition ? "IS" : "IS NOT");
+    il_query(sql, "SELECT target FROM $state WHERE partition_value $is NULL AND had_rows = 1",
+             &others);
+    for (size_t row = 0; row < others.count; row++)
+        if (il_same_text(il_rows_at(&others, row, 0), state->target))
+            return il_fail(sql->cx, INCLOAD_ERROR_STATE,
+                           "%s is loaded %s by another pipeline; give every pipeline of a shared "
+                           "table a partition, or ask to rebind",
+                           state->target, state->partition ? "as a whole" : "in partitions");
+    return il_ok(sql->cx);
+}
+
+bool il_state_target_is_ours(il_state *state)
+{
+    il_rows made = {0};
+    if (!state->created)
+        il_query(&state->sql, "SELECT target FROM $state WHERE created = 1", &made);
+    for (size_t row = 0; row < made.count; row++)
+        state->created |= il_same_text(il_rows_at(&made, row, 0), state->target);
+    return state->created;
+}
+
+bool il_state_note_created(il_state *state)
+{
+    state->created = true;
+    return insert_row(state) &&
+           il_exec(&state->sql, "UPDATE $state SET created = 1 WHERE id = $id");
+}
+
+bool il_state_write(il_state *state)
+{
+    il_sql sql = il_sql_within(&state->sql);
+    uint64_t rows = 0;
+    il_let_value(&sql, "source_database", state->bond.source_database);
+    il_let_value(&sql, "source", state->bond.source);
+    il_let_value(&sql, "key", state->bond.key);
+    il_let_value(&sql, "cursor", state->bond.cursor);
+    il_let_value(&sql, "strategy", state->bond.strategy);
+    il_let_value(&sql, "columns", state->columns);
+    il_let_value(&sql, "mark", state->position.mark);
+    il_let_value(&sql, "progress", state->position.progress);
+    il_let_count(&sql, "had_rows", state->had_rows);
+    il_let_count(&sql, "created", state->created);
+    il_let_count(&sql, "serial", (uint64_t)state->serial + state->claimed);
+    return insert_row(state) &&
+           il_exec_counted(&sql,
+                           "UPDATE $state SET target = $target, source_database = $source_database,"
+                           "       source = $source, key_columns = $key, cursor_column = $cursor,"
+                           "       strategy = $strategy, columns_loaded = $columns, mark = $mark,"
+                           "       progress = $progress, had_rows = $had_rows, created = $created,"
+                           "       serial = serial + 1"
+                           " WHERE id = $id AND serial = $serial",
+                           &rows) &&
+           (rows == 1 || fail_overtaken(state));
+}

@@ -1,0 +1,82 @@
+/* Append: every row once.
+ *
+ * A capture may read a row again. What was delivered is not kept on the side, since the target
+ * itself shows it: a row that was read n times and is there m times is added n - m times. */
+#include "strategy/merge.h"
+
+static bool shape(il_merge *merge, il_columns key)
+{
+    il_target *target = merge->target;
+    il_origin *origin = merge->origin;
+    il_column *cursor = il_origin_chosen(origin, merge->cursor);
+    if (merge->cursor && !cursor)
+        return il_fail(merge->sql.cx, INCLOAD_ERROR_USAGE,
+                       "append finds the rows that it has delivered by their cursor, so %s must be "
+                       "among the chosen columns",
+                       merge->cursor->name);
+    il_columns indexed = il_columns_of(cursor);
+    if (origin->partition && (!cursor || !il_same_text(cursor->name, origin->partition)))
+        indexed = il_columns_plus(merge->sql.cx,
+                                  il_columns_of(il_columns_find(origin->chosen, origin->partition)),
+                                  indexed);
+    origin->flagged = NULL; /* a delete is a row like any other */
+    if (!il_shape_columns(merge, origin->chosen, key, indexed))
+        return false;
+    target->indexed = il_target_columns(target, indexed, "watermark");
+    merge->may_promote = true;
+    il_stage_declare(&merge->stages[IL_STAGE], target, "", target->loaded, (il_columns){0});
+    return il_ok(merge->sql.cx);
+}
+
+/* Rows that were delivered before a column existed lack its value, and are the same rows still. */
+static il_columns identifying_columns(il_merge *merge)
+{
+    il_context *cx = merge->sql.cx;
+    const char *first = merge->target->state->columns;
+    const char *lines = il_format(cx, "\n%s\n", first ? first : "");
+    il_columns compared = {0};
+    IL_EACH (column, merge->target->loaded)
+        if (strstr(lines, il_format(cx, "\n%s\n", column->name)))
+            il_columns_add(cx, &compared, column);
+    return compared.count ? compared : merge->target->loaded;
+}
+
+/* The target's rows that can equal a staged one. */
+static void bind_candidates(il_merge *merge)
+{
+    il_sql *sql = &merge->sql;
+    il_column *cursor =
+        il_target_column(merge->target, il_origin_chosen(merge->origin, merge->cursor));
+    il_let_list(sql, "cursor", il_columns_of(cursor));
+    il_let_template(sql, "from_target",
+                    "SELECT $columns, 1 AS incload_held FROM $target WHERE $slice");
+    if (!cursor || il_type_has(&cursor->type, IL_UNORDERED))
+        il_let_template(sql, "candidates", "$from_target");
+    else if (il_has_row(sql, "SELECT 1 FROM $stage WHERE $cursor IS NULL"))
+        il_let_template(sql, "candidates",
+                        "$from_target AND $cursor >= (SELECT MIN($cursor) FROM $stage)"
+                        " UNION ALL $from_target AND $cursor IS NULL");
+    else
+        il_let_template(sql, "candidates",
+                        "$from_target AND $cursor >= (SELECT MIN($cursor) FROM $stage)");
+}
+
+static bool apply(il_merge *merge)
+{
+    il_sql *sql = &merge->sql;
+    il_let_list(sql, "compared", identifying_columns(merge));
+    bind_candidates(merge);
+    bool may_repeat =
+        merge->plan->repeats && !merge->target->is_empty && il_has_row(sql, "$candidates");
+    const char *missing_rows =
+        "(SELECT $columns, incload_held,"
+        "        ROW_NUMBER() OVER (PARTITION BY $row_identity ORDER BY incload_held DESC)"
+        "            AS incload_place,"
+        "        SUM(incload_held) OVER (PARTITION BY $row_identity) AS incload_delivered"
+        "   FROM (SELECT $columns, 0 AS incload_held FROM $stage UNION ALL $candidates) both_sides) s"
+        " WHERE s.incload_place > 2 * s.incload_delivered";
+    return il_insert_rows(merge, may_repeat ? missing_rows : "$stage s", merge->target->loaded,
+                          merge->on_insert, &merge->counts.rows[INCLOAD_ROWS_INSERTED]);
+}
+
+const il_kernel il_kernel_append = {.name = "append", .shape = shape, .apply = apply};

@@ -1,0 +1,79 @@
+/* The ledger holds what a target cannot show, such as the sequence at which a key was deleted. */
+#include "strategy/merge.h"
+
+void il_ledger_declare(il_merge *merge, il_columns columns)
+{
+    il_sql *sql = &merge->sql;
+    const il_state *state = merge->target->state;
+    il_column operation = il_operation_column(sql);
+    merge->ledger =
+        il_table_named(sql, state->schema, il_format(sql->cx, "incload_ledger_%s", state->id));
+    merge->ledger.columns = il_columns_plus(sql->cx, columns, il_columns_of(&operation));
+    IL_EACH (column, merge->ledger.columns)
+        column->not_null = false;
+    il_let(sql, "ledger", merge->ledger.sql);
+}
+
+static bool add_missing_columns(il_merge *merge)
+{
+    il_sql scope = il_sql_within(&merge->sql);
+    il_table stored = merge->ledger;
+    il_table_describe(&scope, &stored);
+    il_columns missing = il_columns_minus(scope.cx, merge->ledger.columns, stored.columns);
+    IL_EACH (column, missing) {
+        il_let(&scope, "definition", il_definitions(&scope, il_columns_of(column)));
+        il_exec(&scope, "$add_column($ledger, $definition)");
+    }
+    return il_ok(scope.cx);
+}
+
+bool il_ledger_build(il_merge *merge)
+{
+    il_sql *sql = &merge->sql;
+    il_table *ledger = &merge->ledger;
+    bool made = false;
+    if (!ledger->columns.count || !il_table_probe(sql, ledger))
+        return il_ok(sql->cx);
+    /* The target's types may be others now. */
+    if (ledger->exists && !merge->target->table.exists && merge->starts_over)
+        il_exec(sql, "DROP TABLE $ledger");
+    else if (ledger->exists)
+        return add_missing_columns(merge);
+    return il_table_ensure(sql, ledger, merge->stages[IL_STAGE].indexed, &made);
+}
+
+/* The condition that the row t comes after the staged row. NULL is the earliest value. */
+static const char *later_than_staged(il_merge *merge)
+{
+    il_sql scope = il_sql_within(&merge->sql);
+    const char *condition = "1 = 0";
+    for (size_t i = merge->sequence.count; i-- > 0;) {
+        il_let(&scope, "rest", condition);
+        condition = il_expand_for(&scope, &merge->sequence.at[i],
+                                  "($ordered(t.#) > $ordered($stage.#)"
+                                  " OR (t.# IS NOT NULL AND $stage.# IS NULL)"
+                                  " OR (($ordered(t.#) = $ordered($stage.#)"
+                                  "      OR (t.# IS NULL AND $stage.# IS NULL)) AND $rest))");
+    }
+    return condition;
+}
+
+bool il_ledger_guard_sequence(il_merge *merge)
+{
+    il_sql scope = il_sql_within(&merge->sql);
+    uint64_t replaced = 0;
+    il_let(&scope, "is_later", later_than_staged(merge));
+    il_let_template(&scope, "drop_outdated_by",
+                    "DELETE FROM $stage WHERE EXISTS ("
+                    "    SELECT 1 FROM $1 t WHERE $key[t.# = $stage.#][ AND ] AND $is_later)");
+    if (!merge->target->is_empty)
+        il_exec(&scope, "$drop_outdated_by($target)");
+    if (!merge->ledger.columns.count)
+        return il_ok(scope.cx);
+    il_let_list(&scope, "buried", merge->ledger.columns);
+    return il_exec(&scope, "$drop_outdated_by($ledger)") &&
+           il_delete_matched(merge, "$ledger", "1 = 1", &replaced) &&
+           il_exec(&scope,
+                   "INSERT INTO $ledger ($buried)"
+                   " SELECT $buried FROM $stage WHERE incload_op > 0");
+}

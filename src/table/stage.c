@@ -1,0 +1,186 @@
+#include "table/stage.h"
+
+#include "base/digest.h"
+#include "base/name.h"
+
+#include <stdlib.h>
+#include <time.h>
+
+/* A run that waits for the lock has made its stages already, so only old ones are orphans. */
+enum { ORPHAN_SECONDS = 3600 };
+
+il_column il_operation_column(il_sql *sql)
+{
+    il_column column = il_own_column(sql, "incload_op", (il_type){.kind = IL_INT, .size = 16});
+    column.default_value = "0";
+    return column;
+}
+
+bool il_stages_precede_transaction(il_target *target)
+{
+    return !il_sql_has(&target->sql, "temporary") && !target->db->session.facts.transactional_ddl;
+}
+
+static const char *name_prefix(const il_target *target)
+{
+    return il_format(target->sql.cx, "incload_stage_%s", target->state->id);
+}
+
+void il_stage_declare(il_stage *stage, il_target *target, const char *suffix, il_columns columns,
+                      il_columns indexed)
+{
+    il_sql *sql = &target->sql;
+    const char *name = il_format(sql->cx, "%s%s", name_prefix(target), suffix);
+    if (il_stages_precede_transaction(target))
+        name = il_format(sql->cx, "%s_%.6s_%llx", name, il_nonce(sql->cx), (long long)time(NULL));
+    *stage = (il_stage){.target = target,
+                        .table = il_table_named(sql, target->state->schema, name),
+                        .indexed = indexed};
+    il_column operation = il_operation_column(sql);
+    stage->table.columns = il_columns_plus(sql->cx, columns, il_columns_of(&operation));
+    IL_EACH (column, stage->table.columns)
+        column->not_null = false;
+    IL_EACH (column, indexed)
+        if (il_type_has(&column->type, IL_UNORDERED) && il_type_is_long(&column->type))
+            stage->indexed = (il_columns){0};
+}
+
+void il_stage_offer_as_target(il_stage *stage)
+{
+    il_target *target = stage->target;
+    if (target->table.exists || target->partition.count ||
+        !il_sql_has(&target->sql, "promote_stage") ||
+        target->table.columns.count != stage->table.columns.count - 1)
+        return;
+    il_columns columns = {stage->table.columns.at, stage->table.columns.count - 1};
+    stage->table = il_table_named(&target->sql, target->table.schema, stage->table.name);
+    stage->table.columns = columns;
+    stage->promotable = true;
+}
+
+static il_sql scope_of(const il_stage *stage, il_context *cx)
+{
+    il_sql sql = il_sql_within(&stage->target->sql);
+    sql.cx = cx;
+    il_let(&sql, "table", stage->table.sql);
+    il_let(&sql, "stage", stage->table.sql);
+    return sql;
+}
+
+static bool create_temporary(il_stage *stage, il_sql *sql)
+{
+    il_let_name(sql, "schema", stage->table.schema);
+    il_let_name(sql, "bare", stage->table.name);
+    stage->table.sql = il_expand(sql, "$temporary($bare)");
+    il_let(sql, "table", stage->table.sql);
+    il_let(sql, "definitions", il_definitions(sql, stage->table.columns));
+    il_let_list(sql, "indexed", stage->indexed);
+    il_let_list(sql, "first_indexed", (il_columns){stage->indexed.at, stage->indexed.count > 0});
+    stage->residence = il_exec(sql, "$create_temporary") ? IL_TEMPORARY : IL_NOT_MADE;
+    if (stage->indexed.count && il_sql_has(sql, "index_temporary"))
+        il_exec_text(sql, il_index_ddl(sql, &stage->table, stage->indexed, "$index_temporary"));
+    return il_ok(sql->cx);
+}
+
+bool il_stage_create(il_stage *stage)
+{
+    il_sql sql = scope_of(stage, stage->target->sql.cx);
+    if (stage->residence != IL_NOT_MADE)
+        return il_ok(sql.cx);
+    if (!stage->promotable && il_sql_has(&sql, "temporary"))
+        return create_temporary(stage, &sql);
+    stage->residence =
+        il_exec_text(&sql, il_table_ddl(&sql, &stage->table)) ? IL_NAMED : IL_NOT_MADE;
+    if (stage->indexed.count && !stage->promotable)
+        il_exec_text(&sql, il_index_ddl(&sql, &stage->table, stage->indexed, "$create_index"));
+    return il_ok(sql.cx);
+}
+
+static bool become_ordinary(il_stage *stage, il_sql *sql)
+{
+    il_column operation = il_operation_column(sql);
+    il_let(sql, "definition", il_definitions(sql, il_columns_of(&operation)));
+    stage->table.columns =
+        il_columns_plus(sql->cx, stage->table.columns, il_columns_of(&operation));
+    stage->promotable = false;
+    return il_exec(sql, "$undo") && il_exec(sql, "$add_column($stage, $definition)");
+}
+
+bool il_stage_promote(il_stage *stage)
+{
+    il_target *target = stage->target;
+    il_sql sql = scope_of(stage, target->sql.cx);
+    il_let_name(&sql, "table_name", target->table.name);
+    il_let_list(&sql, "primary", target->table.key);
+    if (!il_exec(&sql, "$savepoint") || !il_exec(&sql, "$promote_stage"))
+        return false;
+    if (target->table.key.count &&
+        !il_exec(&sql, "ALTER TABLE $target ADD PRIMARY KEY ($primary)")) {
+        if (sql.cx->error->status == INCLOAD_ERROR_DATA && il_forgive_refusal(sql.cx))
+            become_ordinary(stage, &sql);
+        return false;
+    }
+    if (target->indexed.count)
+        il_exec_text(&sql, il_index_ddl(&sql, &target->table, target->indexed, "$create_index"));
+    target->table.exists = target->state->created = true;
+    return il_ok(sql.cx);
+}
+
+static bool drop(il_stage *stage, il_sql *sql)
+{
+    if (stage->residence == IL_TEMPORARY)
+        return il_exec_if_known(sql, "$drop_temporary");
+    return stage->residence == IL_NOT_MADE || il_exec(sql, "DROP TABLE $table");
+}
+
+bool il_stage_drop(il_stage *stage)
+{
+    if (!stage->target || stage->promotable || !stage->target->db->session.facts.transactional_ddl)
+        return true;
+    il_sql sql = scope_of(stage, stage->target->sql.cx);
+    return drop(stage, &sql);
+}
+
+void il_stage_sweep(il_stage *stage, bool committed)
+{
+    if (!stage->target)
+        return;
+    il_context cx = {0};
+    il_sql sql = scope_of(stage, &cx);
+    if (!stage->target->db->session.facts.transactional_ddl ||
+        (stage->residence == IL_APART && !committed))
+        drop(stage, &sql);
+    stage->residence = IL_NOT_MADE;
+    il_context_clear(&cx);
+}
+
+static bool is_orphan(const char *name, const char *prefix, bool timed)
+{
+    if (strncmp(name, prefix, strlen(prefix)) != 0)
+        return false;
+    return !timed || time(NULL) - strtoll(strrchr(name, '_') + 1, NULL, 16) > ORPHAN_SECONDS;
+}
+
+static void sweep_schema(il_target *target, const char *schema, bool timed)
+{
+    il_sql sql = il_sql_within(&target->sql);
+    const char *prefix = il_fold(&sql, name_prefix(target));
+    il_rows tables = {0};
+    sql.session->dialect->find_tables(&sql, schema, prefix, true, &tables);
+    for (size_t row = 0; row < tables.count; row++) {
+        const char *name = il_rows_at(&tables, row, 1);
+        il_let(&sql, "table", il_table_named(&sql, schema, name).sql);
+        if (is_orphan(name, prefix, timed))
+            il_exec(&sql, "DROP TABLE $table");
+    }
+}
+
+void il_stage_sweep_orphans(il_target *target)
+{
+    bool timed = il_stages_precede_transaction(target);
+    if (!timed && !target->db->session.dialect->speaks_libpq)
+        return;
+    sweep_schema(target, target->state->schema, timed);
+    if (!il_same_text(target->table.schema, target->state->schema))
+        sweep_schema(target, target->table.schema, timed);
+}

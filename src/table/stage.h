@@ -1,0 +1,58 @@
+/* A stage is a table in the target database that holds change rows for the length of a run. A
+ * strategy's work tables are stages too. */
+#ifndef IL_TABLE_STAGE_H
+#define IL_TABLE_STAGE_H
+
+#include "table/target.h"
+
+/* What a change row says, in the column incload_op. */
+typedef enum il_operation {
+    IL_PUT = 0,
+    IL_DELETE = 1, /* the row carries its values */
+    IL_GONE = 2,   /* a delete that carries only the key and the sequence */
+    IL_ABSENT = 3  /* the target has the key, and the scope that was read does not */
+} il_operation;
+
+typedef enum il_residence {
+    IL_NOT_MADE,
+    IL_TEMPORARY,
+    IL_NAMED, /* made on the target's connection */
+    IL_APART  /* made and committed by another session */
+} il_residence;
+
+typedef struct il_stage {
+    il_target *target;
+    il_table table;
+    il_columns indexed;
+    il_residence residence;
+    bool promotable; /* it can become the missing target as it is, and so has no incload_op */
+    uint64_t rows;
+} il_stage;
+
+il_column il_operation_column(il_sql *sql);
+
+/* Describes a stage with these columns and incload_op. @p suffix tells a run's stages apart. */
+void il_stage_declare(il_stage *stage, il_target *target, const char *suffix, il_columns columns,
+                      il_columns indexed);
+
+/* Makes the stage the future target, where the dialect can rename it inside the transaction. */
+void il_stage_offer_as_target(il_stage *stage);
+
+/* Whether stages have to be made before the transaction, since making one would commit. */
+bool il_stages_precede_transaction(il_target *target);
+
+/* Creates it unless it is there. */
+bool il_stage_create(il_stage *stage);
+
+/* Renames the stage to the target and adds its key. Returns false without a failure if the rows
+ * do not satisfy the key; the stage is then an ordinary one. */
+bool il_stage_promote(il_stage *stage);
+
+/* Call the first before the commit, and the second once the transaction has ended. */
+bool il_stage_drop(il_stage *stage);
+void il_stage_sweep(il_stage *stage, bool committed);
+
+/* Drops the named stages that crashed runs of this pipeline left. */
+void il_stage_sweep_orphans(il_target *target);
+
+#endif
