@@ -44,6 +44,7 @@ struct il_reading {
     const il_target *target;
     const il_state *state;
     il_position before;
+    bool has_moved;  /* the host vouches that the source is the same data elsewhere */
     bool from_start; /* the position is void */
 
     const il_column *cursor;

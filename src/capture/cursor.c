@@ -93,8 +93,10 @@ static const char *spell_value(const il_cursor *cursor, const il_moment *moment)
     if (cursor->form == IL_CURSOR_DIGITS_TEXT)
         return spell(cursor, moment,
                      il_moment_is_midnight(moment) ? IL_SPELL_DIGITS_DATE : IL_SPELL_DIGITS_STAMP);
-    bool is_date = cursor->column->type.kind == IL_DATE &&
-                   (cursor->form == IL_CURSOR_MOMENT || il_moment_is_midnight(moment));
+    il_kind kind = cursor->column->type.kind;
+    bool is_date = cursor->form == IL_CURSOR_MOMENT ? kind == IL_DATE
+                                                    : kind != IL_TIMESTAMP && kind != IL_INSTANT &&
+                                                          il_moment_is_midnight(moment);
     return spell(cursor, moment, is_date ? IL_SPELL_DATE : IL_SPELL_TIMESTAMP);
 }
 

@@ -9,6 +9,7 @@ static const struct {
     size_t offset;
 } fields[] = {
     {"shape", offsetof(il_progress, shape)},
+    {"incarnation", offsetof(il_progress, incarnation)},
     {"mark", offsetof(il_progress, mark)},
     {"seen", offsetof(il_progress, seen)},
     {"floor", offsetof(il_progress, floor)},

@@ -14,7 +14,8 @@ typedef struct il_straggler {
 typedef struct il_progress {
     bool known; /* else everything has to be read */
     il_cursor_form form;
-    const char *shape; /* see il_origin_shape */
+    const char *shape;       /* see il_origin_shape */
+    const char *incarnation; /* of the source table, which a restore may have made anew */
     const char *mark;
     const char *seen;  /* the largest cursor so far that was not in the future */
     const char *floor; /* rows below it are settled; NULL if none are */

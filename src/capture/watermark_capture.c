@@ -106,8 +106,11 @@ static bool restore(il_reading *reading)
     t->new.shape = il_origin_shape(reading->origin, reading->target->loaded);
     if (!il_progress_read(reading->cx, &t->old, keeps_mark(t) ? reading->before.progress : NULL))
         return false;
-    bool is_void =
-        reading->from_start || (t->old.shape && !il_same_text(t->old.shape, t->new.shape));
+    t->new.incarnation = reading->origin->table.incarnation;
+    bool remade = t->old.incarnation && t->new.incarnation && !reading->has_moved &&
+                  !il_same_text(t->old.incarnation, t->new.incarnation);
+    bool is_void = reading->from_start || remade ||
+                   (t->old.shape && !il_same_text(t->old.shape, t->new.shape));
     if (!il_cursor_open(&t->cursor, reading->origin, reading->cursor,
                         is_void ? IL_CURSOR_UNDECIDED : t->old.form))
         return false;

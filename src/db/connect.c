@@ -39,9 +39,14 @@ static bool explain_refusal(il_context *cx, const incload_db *db)
     hide_password(cx, db, "PWD");
     hide_password(cx, db, "Password");
     bool unknown_name = il_failed_in_class(cx, "IM") || il_failed_in_class(cx, "01000");
-    return il_explain(cx, "cannot connect: ",
-                      unknown_name ? "; check the driver or DSN name (odbcinst -q -d lists drivers)"
-                                   : "; check the server, database, user and password");
+    il_context scratch = {0};
+    const char *name = il_keyword_get(&scratch, db->connection, "DSN");
+    name = name ? name : il_keyword_get(&scratch, db->connection, "Driver");
+    il_explain(cx, il_format(&scratch, "cannot connect through %s: ", name ? name : "ODBC"),
+               unknown_name ? "; check the driver or DSN name (odbcinst -q -d lists drivers)"
+                            : "; check the server, database, user and password");
+    il_context_clear(&scratch);
+    return false;
 }
 
 static bool open_handle(il_context *cx, incload_db *db, il_access access)

@@ -77,11 +77,11 @@ static bool describe_source(il_sql *sql, il_columns *columns)
     il_let_list(&scope, "columns", *columns);
     /* COALESCE turns a domain into its base type. */
     if (!il_query(&scope,
-                  "SELECT format_type(t, -1), (t::oid < 16384)::int"
+                  "SELECT format_type(types.id, -1), (types.id::oid < 16384)::int"
                   "  FROM (SELECT 1) one LEFT JOIN (SELECT * FROM $source LIMIT 0) q ON true,"
                   "       unnest(ARRAY[$columns[pg_typeof(coalesce(q.#, NULL))]])"
-                  "       WITH ORDINALITY incload_types (t, place)"
-                  " ORDER BY incload_types.place",
+                  "       WITH ORDINALITY types (id, place)"
+                  " ORDER BY types.place",
                   &types))
         return false;
     for (size_t i = 0; i < columns->count && i < types.count; i++) {

@@ -88,6 +88,7 @@ static void infer_type(il_sql *sql, il_column *column)
 static bool describe_source(il_sql *sql, il_columns *columns)
 {
     il_rows rows;
+    il_query(sql, "SELECT * FROM $source LIMIT 0", &rows); /* a view is not checked until used */
     il_exec(sql, "DROP VIEW IF EXISTS temp.incload_shape");
     il_exec(sql, "CREATE TEMPORARY VIEW incload_shape AS SELECT * FROM $source");
     il_query(sql, "SELECT name, type FROM pragma_table_xinfo('incload_shape', 'temp')", &rows);

@@ -19,7 +19,10 @@ typedef struct parameter {
 } parameter;
 
 struct il_prepared {
+    il_odbc *odbc;
     SQLHSTMT statement;
+    /* MariaDB's driver sends garbage if one statement is run both for arrays and for lone rows. */
+    il_prepared *for_lone_rows;
     char *sql;
     size_t count;
     parameter parameters[];
@@ -32,6 +35,7 @@ il_prepared *il_prepared_open(il_context *cx, il_odbc *odbc, const char *sql, si
         il_record_memory(cx);
         return NULL;
     }
+    prepared->odbc = odbc;
     prepared->count = parameters;
     prepared->sql = strdup(sql);
     if (!prepared->sql)
@@ -49,6 +53,7 @@ void il_prepared_close(il_prepared *prepared)
 {
     if (!prepared)
         return;
+    il_prepared_close(prepared->for_lone_rows);
     il_statement_free(prepared->statement);
     for (size_t i = 0; i < prepared->count; i++) {
         il_buffer_free(&prepared->parameters[i].array);
@@ -139,20 +144,36 @@ static bool bind_array(il_context *cx, il_prepared *prepared, size_t column, con
     return bind(cx, prepared, column, form, array, p->stride, indicators);
 }
 
+static bool run_array(il_context *cx, il_prepared *prepared, const il_block *block, size_t first,
+                      size_t rows)
+{
+    for (size_t i = 0; i < prepared->count; i++)
+        if (!bind_array(cx, prepared, i, block, first, rows))
+            return false;
+    SQLHSTMT statement = prepared->statement;
+    return check(cx, prepared,
+                 SQLSetStmtAttr(statement, SQL_ATTR_PARAMSET_SIZE, il_as_pointer(rows), 0)) &&
+           check(cx, prepared, SQLExecute(statement));
+}
+
+static bool run_lone_row(il_context *cx, il_prepared *prepared, const il_block *block, size_t row)
+{
+    if (!prepared->for_lone_rows)
+        prepared->for_lone_rows =
+            il_prepared_open(cx, prepared->odbc, prepared->sql, prepared->count);
+    il_prepared *lone = prepared->for_lone_rows;
+    return lone && run_array(cx, lone, block, row, measure(lone, block, row, 1));
+}
+
 bool il_prepared_run_rows(il_context *cx, il_prepared *prepared, const il_block *block,
                           size_t first, size_t count)
 {
-    while (count && il_ok(cx)) {
-        size_t rows = measure(prepared, block, first, count);
-        for (size_t i = 0; i < prepared->count; i++)
-            if (!bind_array(cx, prepared, i, block, first, rows))
-                return false;
-        SQLHSTMT statement = prepared->statement;
-        if (check(cx, prepared,
-                  SQLSetStmtAttr(statement, SQL_ATTR_PARAMSET_SIZE, il_as_pointer(rows), 0)))
-            check(cx, prepared, SQLExecute(statement));
-        first += rows;
-        count -= rows;
+    for (size_t rows = 0; count && il_ok(cx); first += rows, count -= rows) {
+        rows = measure(prepared, block, first, count);
+        if (rows == 1)
+            run_lone_row(cx, prepared, block, first);
+        else
+            run_array(cx, prepared, block, first, rows);
     }
     return il_ok(cx);
 }

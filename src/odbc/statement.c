@@ -35,12 +35,12 @@ static incload_status status_of(const char *sqlstate, SQLINTEGER native, const c
         {"", 2006, INCLOAD_ERROR_CONNECTION},
         {"", 2013, INCLOAD_ERROR_CONNECTION},
     };
-    for (size_t i = 0; i < IL_COUNT(classes); i++)
-        if (strncmp(sqlstate, classes[i].prefix, strlen(classes[i].prefix)) == 0)
-            return classes[i].status;
     for (size_t i = 0; i < IL_COUNT(codes); i++)
         if (native == codes[i].native && strstr(message, codes[i].words))
             return codes[i].status;
+    for (size_t i = 0; i < IL_COUNT(classes); i++)
+        if (strncmp(sqlstate, classes[i].prefix, strlen(classes[i].prefix)) == 0)
+            return classes[i].status;
     return INCLOAD_ERROR_DATABASE;
 }
 

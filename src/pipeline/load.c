@@ -80,6 +80,7 @@ static bool check_state(il_load *load)
                 (state->had_rows || (!target->table.exists && state->position.progress));
     load->merge.starts_over = lost || !fits || !target->table.exists;
     load->reading.before = fits ? state->position : (il_position){0};
+    load->reading.has_moved = rebind;
     load->reading.from_start = lost || !fits || load->pipeline->refresh;
     if (load->merge.starts_over)
         state->columns = NULL;
@@ -99,7 +100,9 @@ bool il_load_prepare(il_load *load)
         !check_distinct(load) || !call(load, capture->kind->open) ||
         !il_target_describe(&load->target, &load->state))
         return false;
-    load->merge.label = pipeline->name ? pipeline->name : load->origin.identity;
+    load->merge.label = pipeline->name           ? pipeline->name
+                        : capture->source->query ? "query"
+                                                 : capture->source->table;
     load->merge.cursor = load->reading.cursor;
     return il_merge_prepare(&load->merge) && check_state(load);
 }
@@ -112,8 +115,8 @@ bool il_load_sample(il_load *load)
 bool il_load_plan(il_load *load)
 {
     if (call(load, load->pipeline->capture->kind->plan) && !load->reading.plan.idle &&
-        !il_stages_precede_transaction(&load->target))
-        il_stage_sweep_orphans(&load->target);
+        load->target.db->session.dialect->speaks_libpq && il_stage_find_leftovers(&load->target))
+        il_stage_drop_leftovers(&load->target);
     return il_ok(load->cx);
 }
 
@@ -215,6 +218,8 @@ void il_load_clean_up(il_load *load, bool committed)
 {
     for (size_t i = 0; i < IL_STAGES; i++)
         il_stage_sweep(&load->merge.stages[i], committed);
+    if (committed && load->records)
+        il_stage_drop_leftovers(&load->target);
     if (committed || !load->can_log)
         return;
     if (!load->target.db->session.facts.transactional_ddl && !load->target.partition.count)

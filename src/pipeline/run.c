@@ -33,7 +33,7 @@ static bool build_early(il_load *load)
 {
     const il_target *target = &load->target;
     if (il_stages_precede_transaction(&load->target))
-        il_stage_sweep_orphans(&load->target);
+        il_stage_find_leftovers(&load->target);
     bool shared = target->partition.count && !target->table.exists;
     return (target->db->session.facts.transactional_ddl && !shared) || il_merge_build(&load->merge);
 }
@@ -67,7 +67,7 @@ static bool commit(incload_run *run)
     if (!il_run_each(run, il_load_save))
         return false;
     IL_EACH_LOAD (load, run)
-        changed |= load->records;
+        changed |= load->records || load->merge.stages[IL_STAGE].residence == IL_APART;
     if (changed)
         return il_db_commit(cx, run->target);
     il_db_rollback(run->target);

@@ -59,7 +59,9 @@ static il_columns default_key(il_merge *merge)
     il_columns key = key_of_source(merge->origin);
     if (!table->exists || matching(cx, table->columns, key).count)
         return key;
-    return matching(cx, merge->origin->chosen, il_columns_minus(cx, table->key, merge->own_key));
+    il_columns own =
+        matching(cx, merge->origin->chosen, il_columns_minus(cx, table->key, merge->own_key));
+    return own.count || !merge->kernel->needs_key ? own : key;
 }
 
 bool il_shape_key(il_merge *merge, il_columns *key)

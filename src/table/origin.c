@@ -59,7 +59,8 @@ static bool open_table(il_origin *origin)
                        "the source table %s does not exist in %s, or this user may not read it; "
                        "check its name and the connection",
                        origin->source->table, origin->db->identity);
-    origin->label = origin->identity = table->label;
+    origin->label = table->label;
+    origin->identity = il_same_text(table->schema, origin->db->schema) ? table->name : table->label;
     il_let(sql, "source", table->sql);
     il_let(sql, "src", table->sql);
     return true;
@@ -213,7 +214,7 @@ const char *il_origin_shape(il_origin *origin, il_columns loaded)
     const incload_source *source = origin->source;
     il_buffer shape = {0};
     const char *const parts[] = {source->filter, source->flag_column, source->flag_value,
-                                 origin->table.incarnation, il_columns_names(cx, loaded)};
+                                 il_columns_names(cx, loaded)};
     for (size_t i = 0; i < IL_COUNT(parts); i++)
         il_buffer_add_text(&shape, il_format(cx, "%s\n", parts[i] ? parts[i] : ""));
     for (size_t i = 0; i < source->columns.count; i++)

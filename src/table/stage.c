@@ -3,12 +3,6 @@
 #include "base/digest.h"
 #include "base/name.h"
 
-#include <stdlib.h>
-#include <time.h>
-
-/* A run that waits for the lock has made its stages already, so only old ones are orphans. */
-enum { ORPHAN_SECONDS = 3600 };
-
 il_column il_operation_column(il_sql *sql)
 {
     il_column column = il_own_column(sql, "incload_op", (il_type){.kind = IL_INT, .size = 16});
@@ -32,7 +26,7 @@ void il_stage_declare(il_stage *stage, il_target *target, const char *suffix, il
     il_sql *sql = &target->sql;
     const char *name = il_format(sql->cx, "%s%s", name_prefix(target), suffix);
     if (il_stages_precede_transaction(target))
-        name = il_format(sql->cx, "%s_%.6s_%llx", name, il_nonce(sql->cx), (long long)time(NULL));
+        name = il_format(sql->cx, "%s_%s", name, il_nonce(sql->cx));
     *stage = (il_stage){.target = target,
                         .table = il_table_named(sql, target->state->schema, name),
                         .indexed = indexed};
@@ -154,33 +148,37 @@ void il_stage_sweep(il_stage *stage, bool committed)
     il_context_clear(&cx);
 }
 
-static bool is_orphan(const char *name, const char *prefix, bool timed)
+static void list_leftovers(il_target *target, const char *schema)
 {
-    if (strncmp(name, prefix, strlen(prefix)) != 0)
-        return false;
-    return !timed || time(NULL) - strtoll(strrchr(name, '_') + 1, NULL, 16) > ORPHAN_SECONDS;
-}
-
-static void sweep_schema(il_target *target, const char *schema, bool timed)
-{
-    il_sql sql = il_sql_within(&target->sql);
-    const char *prefix = il_fold(&sql, name_prefix(target));
+    il_sql *sql = &target->sql;
+    const char *prefix = il_fold(sql, name_prefix(target));
     il_rows tables = {0};
-    sql.session->dialect->find_tables(&sql, schema, prefix, true, &tables);
+    sql->session->dialect->find_tables(sql, schema, prefix, true, &tables);
     for (size_t row = 0; row < tables.count; row++) {
         const char *name = il_rows_at(&tables, row, 1);
-        il_let(&sql, "table", il_table_named(&sql, schema, name).sql);
-        if (is_orphan(name, prefix, timed))
-            il_exec(&sql, "DROP TABLE $table");
+        if (strncmp(name, prefix, strlen(prefix)) == 0)
+            il_columns_add(sql->cx, &target->leftovers,
+                           &(il_column){.expr = il_table_named(sql, schema, name).sql});
     }
 }
 
-void il_stage_sweep_orphans(il_target *target)
+bool il_stage_find_leftovers(il_target *target)
 {
-    bool timed = il_stages_precede_transaction(target);
-    if (!timed && !target->db->session.dialect->speaks_libpq)
-        return;
-    sweep_schema(target, target->state->schema, timed);
+    list_leftovers(target, target->state->schema);
     if (!il_same_text(target->table.schema, target->state->schema))
-        sweep_schema(target, target->table.schema, timed);
+        list_leftovers(target, target->table.schema);
+    return il_ok(target->sql.cx);
+}
+
+void il_stage_drop_leftovers(il_target *target)
+{
+    il_context cx = {0};
+    il_sql sql = il_db_sql(&cx, target->db);
+    IL_EACH (leftover, target->leftovers) {
+        il_let(&sql, "table", leftover->expr);
+        il_exec(&sql, "DROP TABLE $table");
+        il_forgive(&cx);
+    }
+    target->leftovers = (il_columns){0};
+    il_context_clear(&cx);
 }

@@ -52,7 +52,10 @@ bool il_stage_promote(il_stage *stage);
 bool il_stage_drop(il_stage *stage);
 void il_stage_sweep(il_stage *stage, bool committed);
 
-/* Drops the named stages that crashed runs of this pipeline left. */
-void il_stage_sweep_orphans(il_target *target);
+/* Named stages of this pipeline's other runs. Under the lock they are those of crashed runs. Where
+ * stages precede the lock, a waiting run may have some too; they are of no use to it once this run
+ * has committed, so they are dropped then. */
+bool il_stage_find_leftovers(il_target *target);
+void il_stage_drop_leftovers(il_target *target);
 
 #endif

@@ -19,8 +19,9 @@ typedef struct il_target {
     il_columns partition; /* none or one of those loaded, with its literal as the expression */
     const char *skipped;  /* source columns that an existing table lacks */
 
-    il_columns added;   /* columns that an existing table of ours is yet to get */
-    il_columns indexed; /* a new table's index, beside its key */
+    il_columns added;     /* columns that an existing table of ours is yet to get */
+    il_columns leftovers; /* stages of other runs, each as the `expr` of an entry */
+    il_columns indexed;   /* a new table's index, beside its key */
 } il_target;
 
 bool il_target_find(il_target *target, il_context *cx, incload_db *db, const char *typed);

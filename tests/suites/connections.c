@@ -174,7 +174,7 @@ static void step_hand_back(fixture *f, const step *self)
     expect_rows("the source's session", session_of(source), source_before);
     expect_rows("the target's session", session_of(target), target_before);
 
-    rows_insert(f->source, "items", "1,twice,@11:00");
+    rows_insert(f->source, "items", "1,twice,@10:00.5");
     fixture_refuse(f, INCLOAD_ERROR_DATA, "key");
     expect_rows("the source's session after a failure", session_of(source), source_before);
     expect_rows("the target's session after a failure", session_of(target), target_before);

@@ -4,7 +4,7 @@
 #define WITH_OWNERS                                                                                \
     IN_SOURCE(                                                                                     \
         "CREATE TABLE owners (id INTEGER PRIMARY KEY, owner VARCHAR(20), changed @STAMP);\n"       \
-        "INSERT INTO owners VALUES (1, 'ann', '@01:00'), (2, 'bob', '@01:00')")
+        "INSERT INTO owners VALUES (1, 'ann', '2019-12-01 00:00:00'), (2, 'bob', '@01:00')")
 
 static const scenario scenarios[] = {
     {"a view",
@@ -60,12 +60,12 @@ static const scenario scenarios[] = {
           "SELECT i.id, o.owner, i.stamp FROM items i JOIN owners o ON o.id = i.id WHERE i.stamp >= :low OR o.changed >= :low"},
      {
          WITH_OWNERS,
-         INSERT("1,ant,@01:00; 2,bee,@10:00"),
-         LOAD("1,ann,@01:00; 2,bob,@10:00"),
+         INSERT("1,ant,2019-12-01 00:00:00; 2,bee,@10:00"),
+         LOAD("1,ann,2019-12-01 00:00:00; 2,bob,@10:00"),
          IN_SOURCE("UPDATE owners SET owner = 'amy' WHERE id = 1"),
          LOAD_NOTHING,
          IN_SOURCE("UPDATE owners SET changed = '@12:00' WHERE id = 1"),
-         LOAD("1,amy,@01:00; 2,bob,@10:00"),
+         LOAD("1,amy,2019-12-01 00:00:00; 2,bob,@10:00"),
      }},
     {"a query places :low and :high",
      EACH_ENGINE | GENERIC,
