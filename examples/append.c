@@ -1,12 +1,8 @@
 /* Append: add each new row of a log exactly once. The table needs no key.
- *
- *     cc append.c $(pkg-config --cflags --libs incload) && ./a.out [SOURCE TARGET]
- *
- * SOURCE and TARGET are ODBC connection strings. Only the two demo tables are dropped and made.
+ * Usage: append [SOURCE TARGET], two ODBC connection strings. It remakes the tables below.
  */
 #include <incload/incload.h>
 
-#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -24,25 +20,20 @@ static void check(incload_status status)
     }
 }
 
-static void print_row(void *label, size_t count, const char *const *names, const char *const *row)
+static void show(void *label, size_t count, const char *const *names, const char *const *row)
 {
     for (size_t i = 0; i < count; i++)
         printf("%s %s=%s", i == 0 ? (char *)label : ",", names[i], row[i] ? row[i] : "NULL");
     putchar('\n');
 }
 
-static void change_and_load(incload_pipeline *pipeline, const char *change)
+static void load(incload_pipeline *pipeline, const char *change)
 {
-    incload_report *report = NULL;
-
     printf("\n%s\n", change);
     check(incload_db_execute(from, change, &error));
-    check(incload_db_query(from, "SELECT * FROM " SOURCE, print_row, "  source:", &error));
-    check(incload_pipeline_run(pipeline, &report, &error));
-    printf("  inserted %" PRIu64 "\n", incload_report_get_rows(report, INCLOAD_ROWS_INSERTED));
-    check(incload_db_query(to, "SELECT * FROM " TARGET " ORDER BY 1", print_row,
-                           "  target:", &error));
-    incload_report_free(report);
+    check(incload_db_query(from, "SELECT * FROM " SOURCE, show, "  source:", &error));
+    check(incload_pipeline_run(pipeline, NULL, &error));
+    check(incload_db_query(to, "SELECT * FROM " TARGET " ORDER BY 1,2", show, "  target:", &error));
 }
 
 int main(int argc, char **argv)
@@ -59,10 +50,10 @@ int main(int argc, char **argv)
     incload_strategy *strategy = incload_strategy_new(INCLOAD_APPEND);
     incload_pipeline *pipeline = incload_pipeline_new(capture, strategy, to, TARGET);
 
-    change_and_load(pipeline, "INSERT INTO " SOURCE " VALUES ('2024-03-01 10:00:00', '/home')");
+    load(pipeline, "INSERT INTO " SOURCE " VALUES ('2024-03-01 10:00:00', '/home')");
     /* Neither a row that ties with the watermark nor one a little behind it is lost. */
-    change_and_load(pipeline, "INSERT INTO " SOURCE " VALUES ('2024-03-01 10:00:00', '/cart')");
-    change_and_load(pipeline, "INSERT INTO " SOURCE " VALUES ('2024-03-01 09:55:00', '/help')");
+    load(pipeline, "INSERT INTO " SOURCE " VALUES ('2024-03-01 10:00:00', '/cart')");
+    load(pipeline, "INSERT INTO " SOURCE " VALUES ('2024-03-01 09:55:00', '/help')");
 
     incload_pipeline_free(pipeline);
     incload_strategy_free(strategy);
@@ -71,5 +62,4 @@ int main(int argc, char **argv)
     incload_source_free(source);
     incload_db_free(to);
     incload_db_free(from);
-    return EXIT_SUCCESS;
 }

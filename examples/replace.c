@@ -1,12 +1,8 @@
 /* Replace: make the target equal the source, writing only the rows that differ.
- *
- *     cc replace.c $(pkg-config --cflags --libs incload) && ./a.out [SOURCE TARGET]
- *
- * SOURCE and TARGET are ODBC connection strings. Only the two demo tables are dropped and made.
+ * Usage: replace [SOURCE TARGET], two ODBC connection strings. It remakes the tables below.
  */
 #include <incload/incload.h>
 
-#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -24,28 +20,20 @@ static void check(incload_status status)
     }
 }
 
-static void print_row(void *label, size_t count, const char *const *names, const char *const *row)
+static void show(void *label, size_t count, const char *const *names, const char *const *row)
 {
     for (size_t i = 0; i < count; i++)
         printf("%s %s=%s", i == 0 ? (char *)label : ",", names[i], row[i] ? row[i] : "NULL");
     putchar('\n');
 }
 
-static void change_and_load(incload_pipeline *pipeline, const char *change)
+static void load(incload_pipeline *pipeline, const char *change)
 {
-    incload_report *report = NULL;
-
     printf("\n%s\n", change);
     check(incload_db_execute(from, change, &error));
-    check(incload_db_query(from, "SELECT * FROM " SOURCE, print_row, "  source:", &error));
-    check(incload_pipeline_run(pipeline, &report, &error));
-    printf("  inserted %" PRIu64 ", updated %" PRIu64 ", deleted %" PRIu64 "\n",
-           incload_report_get_rows(report, INCLOAD_ROWS_INSERTED),
-           incload_report_get_rows(report, INCLOAD_ROWS_UPDATED),
-           incload_report_get_rows(report, INCLOAD_ROWS_DELETED));
-    check(incload_db_query(to, "SELECT * FROM " TARGET " ORDER BY 1", print_row,
-                           "  target:", &error));
-    incload_report_free(report);
+    check(incload_db_query(from, "SELECT * FROM " SOURCE, show, "  source:", &error));
+    check(incload_pipeline_run(pipeline, NULL, &error));
+    check(incload_db_query(to, "SELECT * FROM " TARGET " ORDER BY 1", show, "  target:", &error));
 }
 
 int main(int argc, char **argv)
@@ -54,17 +42,17 @@ int main(int argc, char **argv)
     check(incload_db_open(&to, argc > 2 ? argv[2] : "Driver=SQLite3;Database=:memory:", &error));
     check(incload_db_execute(to, "DROP TABLE IF EXISTS " TARGET, &error));
     check(incload_db_execute(from, "DROP TABLE IF EXISTS " SOURCE, &error));
-    check(incload_db_execute(
-        from, "CREATE TABLE " SOURCE " (id INT PRIMARY KEY, item TEXT, units INT)", &error));
+    check(incload_db_execute(from, "CREATE TABLE " SOURCE " (id INT PRIMARY KEY, units INT)",
+                             &error));
 
     incload_source *source = incload_source_new_table(from, SOURCE);
     incload_capture *capture = incload_capture_new_full(source);
     incload_strategy *strategy = incload_strategy_new(INCLOAD_REPLACE);
     incload_pipeline *pipeline = incload_pipeline_new(capture, strategy, to, TARGET);
 
-    change_and_load(pipeline, "INSERT INTO " SOURCE " VALUES (1, 'tea', 40), (2, 'rice', 15)");
-    change_and_load(pipeline, "UPDATE " SOURCE " SET units = 35 WHERE id = 1");
-    change_and_load(pipeline, "DELETE FROM " SOURCE " WHERE id = 2");
+    load(pipeline, "INSERT INTO " SOURCE " VALUES (1, 40), (2, 15)");
+    load(pipeline, "UPDATE " SOURCE " SET units = 35 WHERE id = 1");
+    load(pipeline, "DELETE FROM " SOURCE " WHERE id = 2");
 
     incload_pipeline_free(pipeline);
     incload_strategy_free(strategy);
@@ -72,5 +60,4 @@ int main(int argc, char **argv)
     incload_source_free(source);
     incload_db_free(to);
     incload_db_free(from);
-    return EXIT_SUCCESS;
 }

@@ -14,6 +14,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <unistd.h>
 
 #define LENGTH(array) (sizeof(array) / sizeof *(array))
@@ -25,11 +26,15 @@ typedef enum flag {
     NO_FLAG,
     SOURCE, TABLE, QUERY, COLUMNS, FILTER, DELETE_FLAG, SOURCE_DIALECT,
     CURSOR, ADVANCE, OVERLAP, WATERMARK_STORE,
-    STRATEGY, KEY, SEQUENCE, DELETES, DELETE_ABSENT, DELETE_LIMIT, ALLOW_EMPTY,
+    BATCH, LAST_BATCH, WINDOW, WINDOW_FROM, WINDOW_TO, WINDOW_LAST, WINDOW_PERIOD, TIME_ZONE,
+    STRATEGY, KEY, SEQUENCE, DELETES, DELETE_ABSENT, DELETE_LIMIT, ALLOW_EMPTY, HORIZON,
     INSERTED_AT_COLUMN, UPDATED_AT_COLUMN, SOURCE_COLUMN, DELETED_COLUMN,
+    TIME_COLUMN, TIME_TYPE, UNTRACKED, OPEN_END, INCLUSIVE_ENDS, LOADED_DATES,
+    VALID_FROM_COLUMN, VALID_TO_COLUMN, CURRENT_COLUMN,
     TARGET, INTO, PARTITION, TARGET_DIALECT, STATE_SCHEMA, LOG_RETENTION,
-    NAME, LANE, LOCK_TIMEOUT, REFRESH, REBIND, BEFORE_MERGE, AFTER_MERGE,
-    SHOW_WATERMARK, SET_WATERMARK, RESET_WATERMARK, SHOW_STATE_DDL, VERSION, HELP,
+    NAME, AS_OF, LANE, LOCK_TIMEOUT, REFRESH, REBIND, BEFORE_MERGE, AFTER_MERGE,
+    SHOW_WATERMARK, SET_WATERMARK, RESET_WATERMARK, REWIND, AUDIT, SHOW_AS_OF_SQL,
+    SHOW_STATE_DDL, VERSION, HELP,
     FLAG_END
 } flag;
 
@@ -39,7 +44,16 @@ typedef struct choice {
 } choice;
 
 static const choice strategies[] = {
-    {"replace", INCLOAD_REPLACE}, {"upsert", INCLOAD_UPSERT}, {"append", INCLOAD_APPEND}, {0}};
+    {"replace", INCLOAD_REPLACE}, {"upsert", INCLOAD_UPSERT}, {"append", INCLOAD_APPEND},
+    {"history-full", INCLOAD_HISTORY_FULL}, {"history-incremental", INCLOAD_HISTORY_INCREMENTAL},
+    {"history-deletes", INCLOAD_HISTORY_DELETES},
+    {"history-full-deletes", INCLOAD_HISTORY_FULL_DELETES},
+    {"history-events", INCLOAD_HISTORY_EVENTS}, {"overwrite", INCLOAD_OVERWRITE}, {0}};
+static const choice periods[] = {
+    {"days", INCLOAD_DAYS}, {"months", INCLOAD_MONTHS}, {"quarters", INCLOAD_QUARTERS}, {0}};
+static const choice time_types[] = {
+    {"auto", INCLOAD_TIME_AUTO}, {"date", INCLOAD_TIME_DATE}, {"timestamp", INCLOAD_TIME_TIMESTAMP},
+    {"integer", INCLOAD_TIME_INTEGER}, {"yyyymmdd", INCLOAD_TIME_YYYYMMDD}, {0}};
 static const choice advances[] = {
     {"largest", INCLOAD_ADVANCE_LARGEST}, {"run-start", INCLOAD_ADVANCE_RUN_START},
     {"none", INCLOAD_ADVANCE_NONE}, {0}};
@@ -75,6 +89,18 @@ static const struct {
                  .needs = CURSOR},
     [WATERMARK_STORE] = {"watermark-store", "CONN", .help = "keep the watermark in that database",
                          .needs = CURSOR},
+    [BATCH] = {"batch", "COL=VALUE", .help = "read the rows of one business date"},
+    [LAST_BATCH] = {"last-batch", "VALUE", .help = "load each batch from that one to this one",
+                    .needs = BATCH},
+    [WINDOW] = {"window", "COL", .help = "read the rows where this column lies in a range"},
+    [WINDOW_FROM] = {"window-from", "VALUE", .help = "the start of the range", .needs = WINDOW},
+    [WINDOW_TO] = {"window-to", "VALUE", .help = "its end, which is left out", .needs = WINDOW},
+    [WINDOW_LAST] = {"window-last", "N", .help = "or start N periods before the present one",
+                     .needs = WINDOW},
+    [WINDOW_PERIOD] = {"window-period", "NAME", .help = "the periods, if not days",
+                       .choices = periods, .needs = WINDOW_LAST},
+    [TIME_ZONE] = {"time-zone", "ZONE", .help = "where the days begin, if not in UTC",
+                   .needs = WINDOW_LAST},
 
     [STRATEGY] = {"strategy", "NAME", .help = "how to merge", .choices = strategies,
                   .heading = "Strategy"},
@@ -83,11 +109,23 @@ static const struct {
     [DELETES] = {"deletes", "HOW", .help = "what a delete does", .choices = delete_modes},
     [DELETE_ABSENT] = {"delete-absent", .help = "make upsert delete keys that the source lacks"},
     [DELETE_LIMIT] = {"delete-limit", "SHARE", .help = "refuse to delete more keys (0 to 1)"},
-    [ALLOW_EMPTY] = {"allow-empty", .help = "let an empty source empty the target"},
+    [ALLOW_EMPTY] = {"allow-empty", .help = "let an empty source empty the target or batch"},
+    [HORIZON] = {"horizon", "TIME", .help = "refuse older data, and drop what was kept for it"},
     [INSERTED_AT_COLUMN] = {"inserted-at-column", "COL", .help = "record when a row was inserted"},
     [UPDATED_AT_COLUMN] = {"updated-at-column", "COL", .help = "record when it was last written"},
     [SOURCE_COLUMN] = {"source-column", "COL", .help = "record where it came from"},
     [DELETED_COLUMN] = {"deleted-column", "COL", .help = "the flag of soft deletes"},
+
+    [TIME_COLUMN] = {"time-column", "COL", .help = "date each row by its own column",
+                     .heading = "History"},
+    [TIME_TYPE] = {"time-type", "NAME", .help = "what the intervals hold", .choices = time_types},
+    [UNTRACKED] = {"untracked", "A,B", .help = "columns whose changes make no version"},
+    [OPEN_END] = {"open-end", "TIME", .help = "the end of open versions, or NULL"},
+    [INCLUSIVE_ENDS] = {"inclusive-ends", .help = "end a version on the day before the next"},
+    [LOADED_DATES] = {"loaded-dates", "A,B", .help = "all the dates of a table that is taken over"},
+    [VALID_FROM_COLUMN] = {"valid-from-column", "COL", .help = "the start of a version"},
+    [VALID_TO_COLUMN] = {"valid-to-column", "COL", .help = "its end"},
+    [CURRENT_COLUMN] = {"current-column", "COL", .help = "flag the open versions"},
 
     [TARGET] = {"target", "CONN", .help = "ODBC connection string, or a DSN's name",
                 .heading = "Target"},
@@ -99,6 +137,7 @@ static const struct {
 
     [NAME] = {"name", "NAME", .help = "the pipeline's, if several load one table",
               .heading = "Run"},
+    [AS_OF] = {"as-of", "TIME", .help = "the time that the run stands for, if not now"},
     [LANE] = {"lane", "NAME", .help = "how rows may travel", .choices = lanes},
     [LOCK_TIMEOUT] = {"lock-timeout", "MS", .help = "how long to wait for another run"},
     [REFRESH] = {"refresh", .help = "read the whole source again"},
@@ -112,14 +151,28 @@ static const struct {
                        .needs = CURSOR},
     [RESET_WATERMARK] = {"reset-watermark", .help = "make the next run read everything",
                          .needs = CURSOR},
+    [REWIND] = {"rewind", "TIME", .help = "undo the loads from then on; --batch needs only COL"},
+    [AUDIT] = {"audit", .help = "check a history table; needs no source or strategy"},
+    [SHOW_AS_OF_SQL] = {"show-as-of-sql", "TIME", .help = "print a SELECT for its rows at a time"},
     [SHOW_STATE_DDL] = {"show-state-ddl", .help = "print the DDL of the library's own tables"},
     [VERSION] = {"version", .help = "print the library's version"},
     [HELP] = {"help", .help = "print this text"},
+};
+
+/* Pairs of flags that do not go together, other than two from "Instead of a run". */
+static const flag conflicts[][2] = {
+    {CURSOR, BATCH}, {CURSOR, WINDOW}, {BATCH, WINDOW},
+    {WINDOW_FROM, WINDOW_LAST}, {WINDOW_TO, WINDOW_LAST},
+    {LAST_BATCH, BEFORE_MERGE}, {LAST_BATCH, AFTER_MERGE},
+    {REWIND, BEFORE_MERGE}, {REWIND, AFTER_MERGE},
 };
 /* clang-format on */
 
 /* Each flag's argument; NULL if the flag is absent. A switch holds its own spelling. */
 static char *given[FLAG_END];
+
+/* The VALUE of --batch, once the capture is described. */
+static const char *batch;
 
 /* The library's objects, and the ways out */
 
@@ -131,11 +184,13 @@ static struct {
     incload_strategy *strategy;
     incload_pipeline *pipeline;
     incload_run *run;
+    incload_report *report;
     incload_error *error;
 } load;
 
 static _Noreturn void leave(int exit_status)
 {
+    incload_report_free(load.report);
     incload_run_free(load.run);
     incload_pipeline_free(load.pipeline);
     incload_strategy_free(load.strategy);
@@ -183,13 +238,17 @@ static void check(incload_status status)
 
 static void print_flag(flag id)
 {
-    enum { HELP_COLUMN = 28 };
+    enum { HELP_COLUMN = 28, WRAP_COLUMN = 76 };
     const choice *choices = flags[id].choices;
     int width = printf("  --%s %s", flags[id].name, flags[id].argument ? flags[id].argument : "");
 
-    printf("%*s%s", HELP_COLUMN - width, "", flags[id].help);
-    for (size_t i = 0; choices && choices[i].name; i++)
-        printf("%s %s", i == 0 ? ":" : ",", choices[i].name);
+    width += printf("%*s%s", HELP_COLUMN - width, "", flags[id].help);
+    for (size_t i = 0; choices && choices[i].name; i++) {
+        putchar(i == 0 ? ':' : ',');
+        if (width > WRAP_COLUMN)
+            width = printf("\n%*s", HELP_COLUMN - 1, "");
+        width += printf(" %s", choices[i].name);
+    }
     putchar('\n');
 }
 
@@ -205,6 +264,21 @@ static void print_help(void)
             printf("\n%s\n", flags[id].heading);
         print_flag(id);
     }
+}
+
+static void refuse_together(flag one, flag other)
+{
+    if (given[one] && given[other])
+        fail_usage("--%s and --%s do not go together", flags[one].name, flags[other].name);
+}
+
+static void check_combinations(void)
+{
+    for (flag id = NO_FLAG + 1; id < FLAG_END; id++)
+        if (given[id] && flags[id].needs != NO_FLAG && !given[flags[id].needs])
+            fail_usage("--%s needs --%s", flags[id].name, flags[flags[id].needs].name);
+    for (size_t i = 0; i < LENGTH(conflicts); i++)
+        refuse_together(conflicts[i][0], conflicts[i][1]);
 }
 
 static void read_flags(int argc, char **argv)
@@ -229,9 +303,7 @@ static void read_flags(int argc, char **argv)
     }
     if (optind < argc)
         fail_usage("an argument belongs to no flag (a value with spaces needs quotes)");
-    for (flag id = NO_FLAG + 1; id < FLAG_END; id++)
-        if (given[id] && flags[id].needs != NO_FLAG && !given[flags[id].needs])
-            fail_usage("--%s needs --%s", flags[id].name, flags[flags[id].needs].name);
+    check_combinations();
 }
 
 static char *required(flag id)
@@ -363,12 +435,31 @@ static void describe_watermark(void)
     incload_watermark_set_store(load.watermark, load.store_db ? load.store_db : load.source_db);
 }
 
+static void describe_window(void)
+{
+    load.capture = incload_capture_new_window(load.source, given[WINDOW]);
+    if (given[WINDOW_FROM] || given[WINDOW_TO])
+        incload_capture_set_range(load.capture, given[WINDOW_FROM], given[WINDOW_TO]);
+    else if (given[WINDOW_LAST])
+        incload_capture_set_last(load.capture, (uint32_t)as_number(WINDOW_LAST, UINT32_MAX),
+                                 given[WINDOW_PERIOD] ? as_choice(WINDOW_PERIOD) : INCLOAD_DAYS);
+    else
+        fail_usage("--window needs --window-from, --window-to or --window-last");
+    if (given[TIME_ZONE])
+        incload_capture_set_time_zone(load.capture, given[TIME_ZONE]);
+}
+
 static void describe_capture(void)
 {
     describe_source();
     if (given[CURSOR]) {
         describe_watermark();
         load.capture = incload_capture_new_watermark(load.source, load.watermark);
+    } else if (given[BATCH]) {
+        batch = given[REWIND] ? cut(given[BATCH], '=') : cut_value(BATCH);
+        load.capture = incload_capture_new_batch(load.source, given[BATCH]);
+    } else if (given[WINDOW]) {
+        describe_window();
     } else {
         load.capture = incload_capture_new_full(load.source);
     }
@@ -380,13 +471,35 @@ static void name_column(incload_column column, flag id)
         incload_strategy_set_column(load.strategy, column, given[id]);
 }
 
-static void describe_strategy(void)
+static void add_each(void (*add)(incload_strategy *, const char *), flag id)
 {
-    load.strategy = incload_strategy_new(as_choice(STRATEGY));
-    for (char *list = given[KEY], *column; (column = next_item(&list));)
-        incload_strategy_add_key(load.strategy, column);
-    for (char *list = given[SEQUENCE], *column; (column = next_item(&list));)
-        incload_strategy_add_sequence(load.strategy, column);
+    for (char *list = given[id], *item; (item = next_item(&list));)
+        add(load.strategy, item);
+}
+
+static void describe_history(void)
+{
+    if (given[TIME_COLUMN])
+        incload_strategy_set_time_column(load.strategy, given[TIME_COLUMN]);
+    if (given[TIME_TYPE])
+        incload_strategy_set_time_type(load.strategy, as_choice(TIME_TYPE));
+    if (given[OPEN_END])
+        incload_strategy_set_open_end(
+            load.strategy, strcasecmp(given[OPEN_END], "NULL") == 0 ? NULL : given[OPEN_END]);
+    if (given[INCLUSIVE_ENDS])
+        incload_strategy_set_inclusive_ends(load.strategy, true);
+    add_each(incload_strategy_add_untracked, UNTRACKED);
+    add_each(incload_strategy_add_loaded_date, LOADED_DATES);
+    name_column(INCLOAD_COLUMN_VALID_FROM, VALID_FROM_COLUMN);
+    name_column(INCLOAD_COLUMN_VALID_TO, VALID_TO_COLUMN);
+    name_column(INCLOAD_COLUMN_CURRENT, CURRENT_COLUMN);
+}
+
+static void describe_strategy(incload_algorithm algorithm)
+{
+    load.strategy = incload_strategy_new(algorithm);
+    add_each(incload_strategy_add_key, KEY);
+    add_each(incload_strategy_add_sequence, SEQUENCE);
     if (given[DELETES])
         incload_strategy_set_deletes(load.strategy, as_choice(DELETES));
     if (given[DELETE_ABSENT])
@@ -395,17 +508,20 @@ static void describe_strategy(void)
         incload_strategy_set_delete_limit(load.strategy, as_share(DELETE_LIMIT));
     if (given[ALLOW_EMPTY])
         incload_strategy_set_allow_empty(load.strategy, true);
+    if (given[HORIZON])
+        incload_strategy_set_horizon(load.strategy, given[HORIZON]);
     name_column(INCLOAD_COLUMN_INSERTED_AT, INSERTED_AT_COLUMN);
     name_column(INCLOAD_COLUMN_UPDATED_AT, UPDATED_AT_COLUMN);
     name_column(INCLOAD_COLUMN_SOURCE, SOURCE_COLUMN);
     name_column(INCLOAD_COLUMN_DELETED, DELETED_COLUMN);
+    describe_history();
 }
 
 static void describe_pipeline(void)
 {
     const char *table = required(INTO);
 
-    describe_strategy();
+    describe_strategy(as_choice(STRATEGY));
     describe_capture();
     open_target();
     load.pipeline = incload_pipeline_new(load.capture, load.strategy, load.target_db, table);
@@ -413,12 +529,24 @@ static void describe_pipeline(void)
         incload_pipeline_set_name(load.pipeline, given[NAME]);
     if (given[PARTITION])
         incload_pipeline_set_partition(load.pipeline, given[PARTITION], cut_value(PARTITION));
+    if (batch)
+        incload_pipeline_set_batch(load.pipeline, batch);
+    if (given[AS_OF])
+        incload_pipeline_set_as_of(load.pipeline, given[AS_OF]);
     if (given[LANE])
         incload_pipeline_set_lane(load.pipeline, as_choice(LANE));
     if (given[REFRESH])
         incload_pipeline_request_refresh(load.pipeline);
     if (given[REBIND])
         incload_pipeline_request_rebind(load.pipeline);
+}
+
+/* Reading a history table takes no source, and is the same for all five strategies. */
+static void describe_history_table(void)
+{
+    required(INTO);
+    describe_strategy(given[STRATEGY] ? as_choice(STRATEGY) : INCLOAD_HISTORY_FULL);
+    open_target();
 }
 
 /* What the program can do */
@@ -432,6 +560,7 @@ static void print_report(const incload_report *report)
     };
     const char *skipped = incload_report_get_skipped_columns(report);
 
+    show_progress("");
     if (skipped)
         fprintf(stderr, "sync: skipped the columns that the target lacks: %s\n", skipped);
     putchar('{');
@@ -464,8 +593,41 @@ static void run_pipeline(void)
         if (given[steps[i].statement_after])
             check(incload_run_execute(load.run, given[steps[i].statement_after], &load.error));
     }
-    show_progress("");
     print_report(incload_run_get_report(load.run, load.pipeline));
+}
+
+static void run_batches(void)
+{
+    describe_pipeline();
+    show_progress("loading the batches");
+    check(incload_pipeline_run_batches(load.pipeline, batch, given[LAST_BATCH], &load.report,
+                                       &load.error));
+    print_report(load.report);
+}
+
+static void rewind_pipeline(void)
+{
+    describe_pipeline();
+    show_progress("rewinding");
+    check(incload_pipeline_rewind(load.pipeline, given[REWIND], &load.report, &load.error));
+    print_report(load.report);
+}
+
+static void audit_history(void)
+{
+    describe_history_table();
+    check(incload_history_audit(load.target_db, given[INTO], load.strategy, &load.error));
+}
+
+static void print_as_of_sql(void)
+{
+    char *sql = NULL;
+
+    describe_history_table();
+    check(incload_history_get_as_of_sql(&sql, load.target_db, given[INTO], load.strategy,
+                                        given[SHOW_AS_OF_SQL], &load.error));
+    puts(sql);
+    incload_string_free(sql);
 }
 
 static void print_watermark(void)
@@ -507,9 +669,13 @@ static action *choose_action(void)
 {
     static action *const actions[FLAG_END] = {
         [NO_FLAG] = run_pipeline,
+        [LAST_BATCH] = run_batches,
         [SHOW_WATERMARK] = print_watermark,
         [SET_WATERMARK] = write_watermark,
         [RESET_WATERMARK] = write_watermark,
+        [REWIND] = rewind_pipeline,
+        [AUDIT] = audit_history,
+        [SHOW_AS_OF_SQL] = print_as_of_sql,
         [SHOW_STATE_DDL] = print_state_ddl,
         [VERSION] = print_version,
         [HELP] = print_help,
@@ -519,8 +685,7 @@ static action *choose_action(void)
     for (flag id = NO_FLAG + 1; id < FLAG_END; id++) {
         if (!given[id] || !actions[id])
             continue;
-        if (chosen != NO_FLAG)
-            fail_usage("--%s and --%s do not go together", flags[chosen].name, flags[id].name);
+        refuse_together(chosen, id);
         chosen = id;
     }
     return actions[chosen];

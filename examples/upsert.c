@@ -1,8 +1,5 @@
 /* Upsert: read the rows whose stamp has moved, and keep the latest row of each key.
- *
- *     cc upsert.c $(pkg-config --cflags --libs incload) && ./a.out [SOURCE TARGET]
- *
- * SOURCE and TARGET are ODBC connection strings. Only the two demo tables are dropped and made.
+ * Usage: upsert [SOURCE TARGET], two ODBC connection strings. It remakes the tables below.
  */
 #include <incload/incload.h>
 
@@ -24,27 +21,24 @@ static void check(incload_status status)
     }
 }
 
-static void print_row(void *label, size_t count, const char *const *names, const char *const *row)
+static void show(void *label, size_t count, const char *const *names, const char *const *row)
 {
     for (size_t i = 0; i < count; i++)
         printf("%s %s=%s", i == 0 ? (char *)label : ",", names[i], row[i] ? row[i] : "NULL");
     putchar('\n');
 }
 
-static void change_and_load(incload_pipeline *pipeline, const char *change)
+static void load(incload_pipeline *pipeline, const char *change)
 {
     incload_report *report = NULL;
 
     printf("\n%s\n", change);
     check(incload_db_execute(from, change, &error));
-    check(incload_db_query(from, "SELECT * FROM " SOURCE, print_row, "  source:", &error));
+    check(incload_db_query(from, "SELECT * FROM " SOURCE, show, "  source:", &error));
     check(incload_pipeline_run(pipeline, &report, &error));
-    printf("  inserted %" PRIu64 ", updated %" PRIu64 "\n",
-           incload_report_get_rows(report, INCLOAD_ROWS_INSERTED),
-           incload_report_get_rows(report, INCLOAD_ROWS_UPDATED));
-    check(incload_db_query(to, "SELECT * FROM " TARGET " ORDER BY 1", print_row,
-                           "  target:", &error));
+    printf("  updated: %" PRIu64 "\n", incload_report_get_rows(report, INCLOAD_ROWS_UPDATED));
     incload_report_free(report);
+    check(incload_db_query(to, "SELECT * FROM " TARGET " ORDER BY 1", show, "  target:", &error));
 }
 
 int main(int argc, char **argv)
@@ -53,18 +47,19 @@ int main(int argc, char **argv)
     check(incload_db_open(&to, argc > 2 ? argv[2] : "Driver=SQLite3;Database=:memory:", &error));
     check(incload_db_execute(to, "DROP TABLE IF EXISTS " TARGET, &error));
     check(incload_db_execute(from, "DROP TABLE IF EXISTS " SOURCE, &error));
-    check(incload_db_execute(
-        from, "CREATE TABLE " SOURCE " (id INT PRIMARY KEY, state TEXT, stamp DATE)", &error));
+    check(incload_db_execute(from, "CREATE TABLE " SOURCE " (id INT, state TEXT, stamp DATE)",
+                             &error));
 
     incload_source *source = incload_source_new_table(from, SOURCE);
     incload_watermark *mark = incload_watermark_new("stamp");
     incload_capture *capture = incload_capture_new_watermark(source, mark);
-    incload_strategy *strategy = incload_strategy_new(INCLOAD_UPSERT); /* by the source's key */
+    incload_strategy *strategy = incload_strategy_new(INCLOAD_UPSERT);
+    incload_strategy_add_key(strategy, "id");
     incload_pipeline *pipeline = incload_pipeline_new(capture, strategy, to, TARGET);
 
-    change_and_load(pipeline, "INSERT INTO " SOURCE " VALUES (1, 'new', '2024-03-01')");
-    change_and_load(pipeline, "INSERT INTO " SOURCE " VALUES (2, 'new', '2024-03-02')");
-    change_and_load(pipeline, "UPDATE " SOURCE " SET state='paid', stamp='2024-03-03' WHERE id=1");
+    load(pipeline, "INSERT INTO " SOURCE " VALUES (1, 'new', '2024-03-01')");
+    load(pipeline, "INSERT INTO " SOURCE " VALUES (2, 'new', '2024-03-02')");
+    load(pipeline, "UPDATE " SOURCE " SET state = 'paid', stamp = '2024-03-03' WHERE id = 1");
 
     incload_pipeline_free(pipeline);
     incload_strategy_free(strategy);
@@ -73,5 +68,4 @@ int main(int argc, char **argv)
     incload_source_free(source);
     incload_db_free(to);
     incload_db_free(from);
-    return EXIT_SUCCESS;
 }

@@ -1,0 +1,65 @@
+/* History from events: each row has its own time, so one run can bring many versions of a key.
+ * Usage: history-events [SOURCE TARGET], two ODBC connection strings. It remakes the tables below.
+ */
+#include <incload/incload.h>
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#define SOURCE "incload_demo_stops"
+#define TARGET "incload_demo_stops_history"
+
+static incload_db *from, *to;
+static incload_error *error;
+
+static void check(incload_status status)
+{
+    if (status != INCLOAD_OK) {
+        fprintf(stderr, "%s\n", incload_error_get_message(error));
+        exit(EXIT_FAILURE);
+    }
+}
+
+static void show(void *label, size_t count, const char *const *names, const char *const *row)
+{
+    for (size_t i = 0; i < count; i++)
+        printf("%s %s=%s", i == 0 ? (char *)label : ",", names[i], row[i] ? row[i] : "NULL");
+    putchar('\n');
+}
+
+static void load(incload_pipeline *pipeline, const char *change)
+{
+    printf("\n%s\n", change);
+    check(incload_db_execute(from, change, &error));
+    check(incload_db_query(from, "SELECT * FROM " SOURCE, show, "  source:", &error));
+    check(incload_pipeline_run(pipeline, NULL, &error));
+    check(incload_db_query(to, "SELECT * FROM " TARGET " ORDER BY 1,3", show, "  target:", &error));
+}
+
+int main(int argc, char **argv)
+{
+    check(incload_db_open(&from, argc > 1 ? argv[1] : "Driver=SQLite3;Database=:memory:", &error));
+    check(incload_db_open(&to, argc > 2 ? argv[2] : "Driver=SQLite3;Database=:memory:", &error));
+    check(incload_db_execute(to, "DROP TABLE IF EXISTS " TARGET, &error));
+    check(incload_db_execute(from, "DROP TABLE IF EXISTS " SOURCE, &error));
+    check(incload_db_execute(from, "CREATE TABLE " SOURCE " (id INT, city TEXT, day INT)", &error));
+
+    incload_source *source = incload_source_new_table(from, SOURCE);
+    incload_capture *capture = incload_capture_new_full(source);
+    incload_strategy *strategy = incload_strategy_new(INCLOAD_HISTORY_EVENTS);
+    incload_strategy_add_key(strategy, "id");
+    incload_strategy_set_time_column(strategy, "day");
+    incload_pipeline *pipeline = incload_pipeline_new(capture, strategy, to, TARGET);
+
+    load(pipeline, "INSERT INTO " SOURCE " VALUES (1, 'Oslo', 20240301), (1, 'Rome', 20240302)");
+    load(pipeline, "INSERT INTO " SOURCE " VALUES (1, 'Rome', 20240304), (1, 'Lima', 20240305)");
+    /* A late event splits the stay in Rome, which the two equal events had made one version. */
+    load(pipeline, "INSERT INTO " SOURCE " VALUES (1, 'Bern', 20240303)");
+
+    incload_pipeline_free(pipeline);
+    incload_strategy_free(strategy);
+    incload_capture_free(capture);
+    incload_source_free(source);
+    incload_db_free(to);
+    incload_db_free(from);
+}
