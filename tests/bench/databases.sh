@@ -29,18 +29,24 @@ mariadb_sql() {
         --local-infile --execute="$1"
 }
 
+# recreate_database NAME [OPTIONS]
 recreate_database() {
     postgres_sql "$INCLOAD_TEST_POSTGRES_URL" -c "DROP DATABASE IF EXISTS $1 WITH (FORCE)" \
-        -c "CREATE DATABASE $1"
+        -c "CREATE DATABASE $1 ${2:-}"
 }
 
 empty_target() {
     recreate_database bench_target
 }
 
+# The table is generated once, and each case gets a copy of its files.
 make_source() {
-    recreate_database bench_source
-    postgres_sql "$source_url" -v rows="$rows" -f "$shared/bench/orders.sql"
+    if [[ ! -f $work/has-template ]]; then
+        recreate_database bench_template
+        postgres_sql "${source_url%/*}/bench_template" -v rows="$rows" -f "$shared/bench/orders.sql"
+        touch "$work/has-template"
+    fi
+    recreate_database bench_source "TEMPLATE bench_template STRATEGY FILE_COPY"
 }
 
 # Prints an SQL expression over pg_attribute for each column of orders, with commas between.
@@ -80,8 +86,10 @@ digest() {
 # Fails unless target table $1 has a primary key and exactly the source's rows.
 require_copy_of_source() {
     local expected actual keys
-    expected=$(digest "$source_url" orders)
+    digest "$source_url" orders >"$work/expected" &
     actual=$(digest "$target_url" "$1")
+    wait $!
+    expected=$(<"$work/expected")
     [[ $actual == "$expected" ]] || fail "$1 holds $actual (rows|digest), and the source $expected"
     keys=$(postgres_sql "$target_url" \
         -c "SELECT count(*) FROM pg_index WHERE indrelid = '$1'::regclass AND indisprimary")

@@ -4,21 +4,23 @@
 # A case is a file in cases/ that defines some of the following. It starts with a fresh source table
 # and an empty target database.
 #
-#   goal              the largest ratio of the library's time to the baseline's
+#   goal              the largest ratio of the library's time to the baseline's, if any
 #   prepare           runs once
 #   before_round N    runs before the two timings of each round, counted from 1
 #   before_timing     runs before each timing
 #   library           is timed; one that times itself writes its seconds to $work/seconds
 #   baseline          is timed; a case without one shows only the library's time and memory
 #   verify TABLE      checks the result of each timing; by default, against the source's rows
+#   after_round N     runs after the two timings of each round
 
-readonly memory_goal_mb=64 line_format='%-16s %10s %11s %7s %-12s %8s %s\n'
+readonly memory_goal_mb=64 line_format='%-18s %10s %11s %7s %-12s %8s %s\n'
 
 goal=
 prepare() { :; }
 before_round() { :; }
 before_timing() { :; }
 verify() { require_copy_of_source "$1"; }
+after_round() { :; }
 
 with_peak_memory() {
     command time --format=%M --append --output="$work/peak-kb" "$@"
@@ -72,6 +74,7 @@ time_rounds() {
             time_baseline
             time_library
         fi
+        after_round "$round"
     done
 }
 
@@ -90,8 +93,8 @@ print_result() {
     peak_mb="$(sort -n "$work/peak-kb" | tail -n 1) * 1024 / 1e6"
     if [[ -f $work/baseline-seconds ]]; then
         theirs=$(median "$work/baseline-seconds")
-        comparison=("$(calculate %.4f "$theirs")" "$(calculate %.3f "$ours / $theirs")"
-            "$(verdict "$ours / $theirs" "$goal")")
+        comparison=("$(calculate %.4f "$theirs")" "$(calculate %.3f "$ours / $theirs")" -)
+        [[ -z $goal ]] || comparison[2]=$(verdict "$ours / $theirs" "$goal")
     fi
     print_line "$1" "$(calculate %.4f "$ours")" "${comparison[@]}" "$(calculate %.1f "$peak_mb")" \
         "$(verdict "$peak_mb" "$memory_goal_mb")"
