@@ -21,6 +21,15 @@ int main(int argc, char **argv)
     add_connection_tests();
     add_lane_tests();
     add_sample_tests();
+    add_history_tests();
+    add_interval_tests();
+    add_takeover_tests();
+    add_audit_tests();
+    add_batch_tests();
+    add_window_tests();
+    add_digest_tests();
+    add_bad_time_tests();
+    add_property_tests();
     databases_prepare();
     return runner_finish();
 }

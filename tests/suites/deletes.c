@@ -1,7 +1,6 @@
 /* Delete flags, absent keys, the guards against deleting too much, and the sequence guard. */
 #include "suites.h"
 
-#define FLAGGED .columns = "name VARCHAR(20), op VARCHAR(4)", .delete_flag = "op=D"
 #define VERSIONED                                                                                  \
     .keyless = true, .key = "id", .sequence = "version", .columns = "version INTEGER, op VARCHAR(4)"
 

@@ -2,6 +2,7 @@
 #ifndef TESTS_SUITES_H
 #define TESTS_SUITES_H
 
+#include "support/dated.h"
 #include "support/scenario.h"
 
 void add_project_tests(void);
@@ -21,5 +22,14 @@ void add_crash_tests(void);
 void add_connection_tests(void);
 void add_lane_tests(void);
 void add_sample_tests(void);
+void add_history_tests(void);
+void add_interval_tests(void);
+void add_takeover_tests(void);
+void add_audit_tests(void);
+void add_batch_tests(void);
+void add_window_tests(void);
+void add_digest_tests(void);
+void add_bad_time_tests(void);
+void add_property_tests(void);
 
 #endif

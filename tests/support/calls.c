@@ -16,6 +16,7 @@ DEFINE_RELEASE(error)
 DEFINE_RELEASE(pipeline)
 DEFINE_RELEASE(report)
 DEFINE_RELEASE(run)
+DEFINE_RELEASE(strategy)
 
 incload_error *last_error;
 
@@ -91,6 +92,20 @@ incload_pipeline *keep_pipeline(incload_pipeline *pipeline)
     return pipeline;
 }
 
+incload_strategy *keep_strategy(incload_strategy *strategy)
+{
+    EXPECT(strategy != NULL);
+    defer(release_strategy, strategy);
+    return strategy;
+}
+
+const incload_report *keep_report(incload_report *report)
+{
+    EXPECT(report != NULL);
+    defer(release_report, report);
+    return report;
+}
+
 incload_run *new_run(incload_pipeline *pipeline)
 {
     incload_run *run = incload_run_new();
@@ -104,9 +119,7 @@ const incload_report *run_pipeline(incload_pipeline *pipeline)
 {
     incload_report *report = NULL;
     expect_success(incload_pipeline_run(pipeline, &report, &last_error));
-    EXPECT(report != NULL);
-    defer(release_report, report);
-    return report;
+    return keep_report(report);
 }
 
 incload_status run_step(incload_run *run, incload_step step)

@@ -21,6 +21,8 @@ const incload_error *expect_failure(incload_status status, incload_status expect
 incload_db *open_db(const char *connection);
 incload_db *adopt_db(const database *host);
 incload_pipeline *keep_pipeline(incload_pipeline *pipeline);
+incload_strategy *keep_strategy(incload_strategy *strategy);
+const incload_report *keep_report(incload_report *report);
 incload_run *new_run(incload_pipeline *pipeline);
 const incload_report *run_pipeline(incload_pipeline *pipeline);
 

@@ -16,6 +16,17 @@ static assignment parse_assignment(const char *text)
     return (assignment){sides.items[0], sides.count > 1 ? sides.items[1] : NULL};
 }
 
+static const char *definition_of_day(const settings *chosen)
+{
+    const char *const columns[] = {chosen->batch, chosen->window, chosen->time_column};
+    for (size_t i = 0; i < COUNT_OF(columns); i++) {
+        if (columns[i] && strcmp(columns[i], "day") == 0) {
+            return text_format(", day %s", chosen->day_type ? chosen->day_type : "DATE");
+        }
+    }
+    return "";
+}
+
 static const char *definition_of_items(const settings *chosen)
 {
     if (chosen->definition) {
@@ -23,8 +34,8 @@ static const char *definition_of_items(const settings *chosen)
     }
     bool stamped = chosen->cursor && strcmp(chosen->cursor, "stamp") == 0;
     const char *usual = stamped ? "name VARCHAR(20), stamp @STAMP" : "name VARCHAR(20)";
-    return text_format("id INTEGER%s, %s", chosen->keyless ? "" : " NOT NULL PRIMARY KEY",
-                       chosen->columns ? chosen->columns : usual);
+    return text_format("id INTEGER%s, %s%s", chosen->keyless ? "" : " NOT NULL PRIMARY KEY",
+                       chosen->columns ? chosen->columns : usual, definition_of_day(chosen));
 }
 
 void fixture_start(fixture *f, route taken, settings chosen)
@@ -109,14 +120,40 @@ static incload_watermark *new_watermark(const fixture *f, const settings *chosen
     return watermark;
 }
 
+static void set_window(incload_capture *capture, const fixture *f, const settings *chosen)
+{
+    if (chosen->range) {
+        list sides = text_split(expand(f->source, chosen->range), "..");
+        EXPECT(sides.count == 2);
+        incload_capture_set_range(capture, *sides.items[0] ? sides.items[0] : NULL,
+                                  *sides.items[1] ? sides.items[1] : NULL);
+    }
+    if (chosen->last) {
+        incload_capture_set_last(capture, (uint32_t)strtoul(chosen->last, NULL, 10),
+                                 chosen->period);
+    }
+    if (chosen->zone) {
+        incload_capture_set_time_zone(capture, chosen->zone);
+    }
+}
+
 static incload_capture *new_capture(const fixture *f, const settings *chosen)
 {
     incload_source *source = new_source(f, chosen);
-    incload_watermark *watermark = chosen->cursor ? new_watermark(f, chosen) : NULL;
-    incload_capture *capture = watermark ? incload_capture_new_watermark(source, watermark)
-                                         : incload_capture_new_full(source);
+    incload_capture *capture = NULL;
+    if (chosen->cursor) {
+        incload_watermark *watermark = new_watermark(f, chosen);
+        capture = incload_capture_new_watermark(source, watermark);
+        incload_watermark_free(watermark);
+    } else if (chosen->batch) {
+        capture = incload_capture_new_batch(source, chosen->batch);
+    } else if (chosen->window) {
+        capture = incload_capture_new_window(source, chosen->window);
+    } else {
+        capture = incload_capture_new_full(source);
+    }
     incload_source_free(source);
-    incload_watermark_free(watermark);
+    set_window(capture, f, chosen);
     return capture;
 }
 
@@ -129,13 +166,37 @@ static void add_each(incload_strategy *strategy, void (*add)(incload_strategy *,
     }
 }
 
+static void set_times(incload_strategy *strategy, const fixture *f, const settings *chosen)
+{
+    if (chosen->horizon) {
+        incload_strategy_set_horizon(strategy, expand(f->target, chosen->horizon));
+    }
+    if (chosen->time_type != INCLOAD_TIME_AUTO) {
+        incload_strategy_set_time_type(strategy, chosen->time_type);
+    }
+    if (chosen->time_column) {
+        incload_strategy_set_time_column(strategy, chosen->time_column);
+    }
+    if (chosen->open_end) {
+        bool is_null = strcmp(chosen->open_end, "NULL") == 0;
+        incload_strategy_set_open_end(strategy,
+                                      is_null ? NULL : expand(f->target, chosen->open_end));
+    }
+    if (chosen->inclusive) {
+        incload_strategy_set_inclusive_ends(strategy, true);
+    }
+    add_each(strategy, incload_strategy_add_loaded_date, expand(f->target, chosen->loaded_dates));
+}
+
 /* A setter is called only where a test asks, so that the library's own defaults are tested. */
-static incload_strategy *new_strategy(const settings *chosen)
+static incload_strategy *new_strategy(const fixture *f, const settings *chosen)
 {
     incload_strategy *strategy =
         incload_strategy_new(chosen->algorithm ? chosen->algorithm : INCLOAD_UPSERT);
     add_each(strategy, incload_strategy_add_key, chosen->key);
     add_each(strategy, incload_strategy_add_sequence, chosen->sequence);
+    add_each(strategy, incload_strategy_add_untracked, chosen->untracked);
+    set_times(strategy, f, chosen);
     if (chosen->deletes != INCLOAD_DELETES_HARD) {
         incload_strategy_set_deletes(strategy, chosen->deletes);
     }
@@ -156,6 +217,11 @@ static incload_strategy *new_strategy(const settings *chosen)
     return strategy;
 }
 
+incload_strategy *fixture_strategy(const fixture *f)
+{
+    return keep_strategy(new_strategy(f, &f->settings));
+}
+
 static const char *target_table_of(const settings *chosen)
 {
     return chosen->into ? chosen->into : "loaded";
@@ -165,7 +231,7 @@ incload_pipeline *fixture_new_pipeline(fixture *f, settings chosen)
 {
     fixture_connect(f);
     incload_capture *capture = new_capture(f, &chosen);
-    incload_strategy *strategy = new_strategy(&chosen);
+    incload_strategy *strategy = new_strategy(f, &chosen);
     incload_pipeline *pipeline = keep_pipeline(incload_pipeline_new(
         capture, strategy, f->target_db, expand(f->target, target_table_of(&chosen))));
     incload_capture_free(capture);
@@ -184,10 +250,30 @@ incload_pipeline *fixture_new_pipeline(fixture *f, settings chosen)
     return pipeline;
 }
 
+static void pass_on_the_time(const fixture *f)
+{
+    if (f->settings.batch) {
+        incload_pipeline_set_batch(f->pipeline, f->time);
+    } else {
+        incload_pipeline_set_as_of(f->pipeline, f->time);
+    }
+}
+
+void fixture_set_time(fixture *f, const char *time)
+{
+    f->time = expand(f->source, time);
+    if (f->pipeline) {
+        pass_on_the_time(f);
+    }
+}
+
 incload_pipeline *fixture_pipeline(fixture *f)
 {
     if (!f->pipeline) {
         f->pipeline = fixture_new_pipeline(f, f->settings);
+        if (f->time) {
+            pass_on_the_time(f);
+        }
     }
     return f->pipeline;
 }

@@ -22,10 +22,19 @@ typedef struct settings {
     const char *filter;
     const char *delete_flag; /* "op=D" */
 
-    const char *cursor; /* Without one, the capture is full. */
+    const char *cursor; /* Without this, a batch or a window, the capture is full. */
     const char *overlap;
     incload_advance advance;
     mark_store store;
+
+    /* A batch, window or time column called `day` is added to `items`, as its last. */
+    const char *day_type; /* By default DATE. */
+    const char *batch;
+    const char *window;
+    const char *range; /* "from..to", either of which may be left out. */
+    const char *last;
+    incload_period period;
+    const char *zone;
 
     incload_algorithm algorithm;
     const char *key;
@@ -34,7 +43,15 @@ typedef struct settings {
     bool delete_absent;
     bool allow_empty;
     double delete_limit;
-    const char *control[INCLOAD_COLUMN_DELETED + 1];
+    const char *control[INCLOAD_COLUMN_CURRENT + 1];
+    const char *horizon;
+
+    incload_time_type time_type;
+    const char *time_column;
+    const char *open_end; /* May be "NULL". */
+    bool inclusive;
+    const char *untracked;
+    const char *loaded_dates;
 
     const char *into;
     const char *name;
@@ -45,6 +62,7 @@ typedef struct settings {
 typedef struct fixture {
     route route;
     settings settings;
+    const char *time; /* The pipeline's batch if it reads batches, else its as-of. */
 
     /* The test's own connections. */
     database *source;
@@ -72,6 +90,12 @@ incload_pipeline *fixture_pipeline(fixture *f);
 
 /* Return one more pipeline, over the same connections. */
 incload_pipeline *fixture_new_pipeline(fixture *f, settings chosen);
+
+/* Return a strategy as the fixture's pipeline has it. */
+incload_strategy *fixture_strategy(const fixture *f);
+
+/* Set the batch or as-of, for this pipeline and those that replace it. */
+void fixture_set_time(fixture *f, const char *time);
 
 const char *fixture_target_table(const fixture *f);
 

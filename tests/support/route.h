@@ -18,6 +18,7 @@ enum {
     ONE_HANDLE = 1 << 6,  /* Source and target are one database, over one connection. */
     TWO_HANDLES = 1 << 7, /* The same, over two. */
 
+    BOTH_DIALECTS = EACH_ENGINE | GENERIC,
     ALL_PAIRS = EACH_ENGINE | ACROSS_ENGINES,
     ALL_LANES = ALL_PAIRS | PLAIN_ODBC | ONE_HANDLE,
     ALL_ROUTES = ALL_LANES | GENERIC | ADOPTED | TWO_HANDLES,

@@ -38,6 +38,7 @@ static struct {
     const test *current;
     const char *file;
     int line;
+    const char *note;
     bool skipped;
     bool forked;
     deferred *deferred;
@@ -80,6 +81,11 @@ void runner_set_place(const char *file, int line)
     runner.line = line;
 }
 
+void runner_set_note(const char *note)
+{
+    runner.note = note;
+}
+
 static void announce(const char *verdict, const char *format, va_list arguments)
 {
     printf("%s %s\n     ", verdict, runner.current ? runner.current->unit->pName : "set-up");
@@ -88,6 +94,9 @@ static void announce(const char *verdict, const char *format, va_list arguments)
     }
     vprintf(format, arguments);
     printf("\n");
+    if (runner.note) {
+        printf("     %s\n", runner.note);
+    }
 }
 
 static _Noreturn void leave_test(void)

@@ -23,6 +23,9 @@ int runner_finish(void);
 /* Say where the test has got to, for a failure to cite. */
 void runner_set_place(const char *file, int line);
 
+/* Have a failure end with this text, which must last until the test does. */
+void runner_set_note(const char *note);
+
 /* End the current test. */
 _Noreturn void fail(const char *format, ...) PRINTF_LIKE(1);
 _Noreturn void skip(const char *format, ...) PRINTF_LIKE(1);

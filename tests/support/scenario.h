@@ -4,7 +4,7 @@
 
 #include "fixture.h"
 
-enum { MAX_STEPS = 20 };
+enum { MAX_STEPS = 24 };
 
 typedef struct step {
     void (*perform)(fixture *f, const struct step *self);

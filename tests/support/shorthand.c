@@ -28,6 +28,7 @@ static const char *expand_piece(const database *db, const char *piece)
         {"BLOB", db->engine->blob_type},
         {"DATABASE", db->name},
         {"ANNEX", text_format("%s_annex", db->name)},
+        {"end", "9999-12-31"},
     };
     for (size_t i = 0; i < COUNT_OF(words); i++) {
         if (strncmp(piece, words[i][0], strlen(words[i][0])) == 0) {
@@ -38,6 +39,9 @@ static const char *expand_piece(const database *db, const char *piece)
         char *rest = NULL;
         long seconds = strtol(piece + strlen("now"), &rest, 10);
         return text_format("%s%s", stamp_from_now(seconds), rest);
+    }
+    if (piece[0] == 'd' && isdigit((unsigned char)piece[1])) {
+        return text_format("2020-01-0%s", piece + 1);
     }
     if (isdigit((unsigned char)piece[0]) && strlen(piece) >= strlen("10:00")) {
         return text_format("2020-01-01 %.5s:00%s", piece, piece + strlen("10:00"));

@@ -4,6 +4,7 @@
  *                               for text and bytes of any length
  *   @DATABASE @ANNEX            the database's name, and a name for a second schema
  *   @10:00                      that time on 2020-01-01, to the second
+ *   @d1 to @d9, @end            that day of January 2020, and 9999-12-31
  *   @now @now-90 @now+90        when the test first asked, in UTC, and seconds before or after
  */
 #ifndef TESTS_SHORTHAND_H
