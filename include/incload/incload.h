@@ -8,6 +8,7 @@
 #include <incload/capture.h>
 #include <incload/db.h>
 #include <incload/error.h>
+#include <incload/history.h>
 #include <incload/pipeline.h>
 #include <incload/report.h>
 #include <incload/run.h>

@@ -40,6 +40,16 @@ INCLOAD_API void incload_pipeline_set_name(incload_pipeline *pipeline, const cha
 INCLOAD_API void incload_pipeline_set_partition(incload_pipeline *pipeline, const char *column,
                                                 const char *value);
 
+/** Name the batch that a batch capture reads from the next run on, such as `20101203`. */
+INCLOAD_API void incload_pipeline_set_batch(incload_pipeline *pipeline, const char *batch);
+
+/**
+ * Say what time the next runs stand for: history dates its versions with it, and a rolling window
+ * takes it for the present. NULL, the default, means the start of each run. Loading a full capture
+ * again with the same time replaces what it said.
+ */
+INCLOAD_API void incload_pipeline_set_as_of(incload_pipeline *pipeline, const char *time);
+
 /** Restrict the lanes. The default is ::INCLOAD_LANE_AUTO. */
 INCLOAD_API void incload_pipeline_set_lane(incload_pipeline *pipeline, incload_lane lane);
 
@@ -70,6 +80,22 @@ INCLOAD_API void incload_pipeline_request_rebind(incload_pipeline *pipeline);
  */
 INCLOAD_API incload_status incload_pipeline_run(incload_pipeline *pipeline, incload_report **report,
                                                 incload_error **error);
+
+/**
+ * Load, in order, every batch from @p first to @p last that the source has rows for. Each commits
+ * by itself, so a failure leaves the earlier ones loaded. The report adds them up.
+ */
+INCLOAD_API incload_status incload_pipeline_run_batches(incload_pipeline *pipeline,
+                                                        const char *first, const char *last,
+                                                        incload_report **report,
+                                                        incload_error **error);
+
+/**
+ * Undo every batch or observation from @p time on, as if they had never been loaded. For history,
+ * and for loads by batch. A watermark is reset, so that the next run reads what was undone.
+ */
+INCLOAD_API incload_status incload_pipeline_rewind(incload_pipeline *pipeline, const char *time,
+                                                   incload_report **report, incload_error **error);
 
 /** Get the watermark as text, or NULL if there is none yet. Free it with incload_string_free(). */
 INCLOAD_API incload_status incload_pipeline_read_watermark(char **value, incload_pipeline *pipeline,

@@ -12,10 +12,10 @@ INCLOAD_BEGIN_DECLS
 typedef struct incload_report incload_report;
 
 typedef enum incload_count {
-    INCLOAD_ROWS_READ = 0, /**< Taken from the source, a watermark's rereads included. */
-    INCLOAD_ROWS_INSERTED = 1,
-    INCLOAD_ROWS_UPDATED = 2,
-    INCLOAD_ROWS_DELETED = 3,
+    INCLOAD_ROWS_READ = 0,      /**< Taken from the source, a watermark's rereads included. */
+    INCLOAD_ROWS_INSERTED = 1,  /**< In history: versions opened. */
+    INCLOAD_ROWS_UPDATED = 2,   /**< In history: versions whose values were changed in place. */
+    INCLOAD_ROWS_DELETED = 3,   /**< In history: keys closed; after a rewind, versions removed. */
     INCLOAD_ROWS_UNCHANGED = 4, /**< Read, and made no difference to the target. */
     INCLOAD_ROWS_REJECTED = 5   /**< Set aside. A bad row fails the run, so this is 0. */
 } incload_count;

@@ -264,7 +264,9 @@ static const char *to_moment(const conversion *c)
         return "has too many fractional digits";
     char text[IL_MOMENT_TEXT];
     il_spelling spelling = kind == IL_TIME ? IL_SPELL_TIME : IL_SPELL_TIMESTAMP;
-    size_t length = il_moment_write(text, &moment, kind == IL_DATE ? IL_SPELL_DATE : spelling);
+    if (kind == IL_DATE)
+        spelling = il_type_has(c->to, IL_AS_DIGITS) ? IL_SPELL_DIGITS_DATE : IL_SPELL_DATE;
+    size_t length = il_moment_write(text, &moment, spelling);
     return respell(c, text, length, IL_AS_TEXT);
 }
 

@@ -7,6 +7,11 @@
 #include <unistd.h>
 #include <xxhash.h>
 
+uint64_t il_digest_value(uint64_t digest, il_value value)
+{
+    return XXH3_64bits_withSeed(value.data, value.length, digest + value.form);
+}
+
 const char *il_digest_text(il_context *cx, const char *text)
 {
     return il_format(cx, "%016" PRIx64, (uint64_t)XXH3_64bits(text, strlen(text)));

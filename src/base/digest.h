@@ -1,10 +1,13 @@
-/* Short stable names for things whose own names are too long or too odd. */
+/* Digests. They are stored, so these functions never change. */
 #ifndef IL_BASE_DIGEST_H
 #define IL_BASE_DIGEST_H
 
-#include "base/context.h"
+#include "base/block.h"
 
-/* 16 hex digits. These are stored, so the function never changes. */
+/* Adds a value to the digest of those before it. */
+uint64_t il_digest_value(uint64_t digest, il_value value);
+
+/* 16 hex digits: a short name for something whose own is too long or too odd. */
 const char *il_digest_text(il_context *cx, const char *text);
 
 /* 16 hex digits that no other run has. */

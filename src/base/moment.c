@@ -113,6 +113,15 @@ bool il_moment_parse(il_moment *moment, const char *text, size_t length)
     return in.at == in.end;
 }
 
+bool il_moment_parse_day(il_moment *day, const char *text)
+{
+    size_t length = strcspn(text, " Tt");
+    bool is_padded = length == 10 || (length == 8 && strspn(text, "0123456789") == 8);
+    il_moment written;
+    return is_padded && il_moment_parse(&written, text, length) &&
+           il_moment_parse(day, text, strlen(text)) && il_moment_compare(day, &written) == 0;
+}
+
 bool il_moment_parse_time(il_moment *moment, const char *text, size_t length)
 {
     scanner in = {text, text + length};
@@ -151,6 +160,21 @@ size_t il_moment_write(char out[IL_MOMENT_TEXT], const il_moment *moment, il_spe
     }
     *at = '\0';
     return (size_t)(at - out);
+}
+
+const char *il_moment_text(il_context *cx, const il_moment *moment, il_spelling spelling)
+{
+    char text[IL_MOMENT_TEXT];
+    return il_copy_bytes(cx, text, il_moment_write(text, moment, spelling));
+}
+
+const char *il_moment_cut(il_context *cx, il_moment moment, const il_type *type)
+{
+    int32_t unit = 1;
+    for (int32_t digits = il_type_is_moment(type) ? type->scale : 6; digits < 9; digits++)
+        unit *= 10;
+    moment.nanosecond -= moment.nanosecond % unit;
+    return il_moment_text(cx, &moment, type->kind == IL_DATE ? IL_SPELL_DATE : IL_SPELL_TIMESTAMP);
 }
 
 static int64_t to_seconds(const il_moment *moment)

@@ -2,9 +2,8 @@
 #ifndef IL_BASE_MOMENT_H
 #define IL_BASE_MOMENT_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "base/context.h"
+#include "base/type.h"
 
 typedef struct il_moment {
     int year, month, day;
@@ -26,10 +25,19 @@ typedef enum il_spelling {
  * which leaves UTC. */
 bool il_moment_parse(il_moment *moment, const char *text, size_t length);
 
+/* Reads a day whose month and day have two digits each, and whose time, if any, is midnight. */
+bool il_moment_parse_day(il_moment *day, const char *text);
+
 /* Reads a time of day, up to 24:00:00. */
 bool il_moment_parse_time(il_moment *moment, const char *text, size_t length);
 
 size_t il_moment_write(char out[IL_MOMENT_TEXT], const il_moment *moment, il_spelling spelling);
+
+/* The same as a text of the context's. */
+const char *il_moment_text(il_context *cx, const il_moment *moment, il_spelling spelling);
+
+/* A reading of the clock, cut to what a type can hold. */
+const char *il_moment_cut(il_context *cx, il_moment moment, const il_type *type);
 
 /* The result stays within the years 1 to 9999. */
 void il_moment_add(il_moment *moment, int64_t seconds);

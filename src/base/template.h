@@ -35,7 +35,7 @@ typedef struct il_binding {
     il_columns list;
 } il_binding;
 
-enum { IL_BINDINGS = 32 };
+enum { IL_BINDINGS = 48 };
 
 typedef struct il_sql {
     il_context *cx;

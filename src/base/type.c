@@ -58,6 +58,8 @@ static bool string_fits(const il_type *from, const il_type *to)
 
 bool il_type_fits(const il_type *from, const il_type *to)
 {
+    if (il_type_has(to, IL_RESPELLED))
+        return false;
     if (il_type_has(from, IL_LOOSE) || il_type_has(to, IL_LOOSE))
         return il_type_has(from, IL_LOOSE) && il_type_has(to, IL_LOOSE) &&
                (to->kind == IL_ANY ||

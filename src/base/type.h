@@ -40,6 +40,8 @@ enum {
     IL_TRIMS = 1 << 13,       /* trailing spaces are dropped */
     IL_INEXACT = 1 << 14,     /* the collation may call different texts equal */
     IL_CAST = 1 << 15,        /* read and compared through a cast to the native type */
+    IL_RESPELLED = 1 << 17,   /* every value must be brought into the neutral spelling */
+    IL_AS_DIGITS = 1 << 18,   /* a date that is written YYYYMMDD */
     IL_UNORDERED = 1 << 16    /* sorting and comparing disagree, or are impossible */
 };
 

@@ -2,6 +2,7 @@
 #ifndef IL_CAPTURE_CAPTURE_H
 #define IL_CAPTURE_CAPTURE_H
 
+#include "base/moment.h"
 #include "lane/plan.h"
 
 #include <incload/capture.h>
@@ -10,7 +11,7 @@ typedef struct il_reading il_reading;
 
 /* The operations are called in this order. All but `plan` are optional. */
 typedef struct il_capture_kind {
-    bool gives_snapshots; /* on every run */
+    il_scope gives; /* on an ordinary run */
 
     /* Before any transaction or lock: looks at what is kept outside the target. */
     bool (*recall)(il_reading *reading);
@@ -28,11 +29,22 @@ typedef struct il_capture_kind {
     bool (*acknowledge)(il_reading *reading);
 } il_capture_kind;
 
+typedef struct il_window {
+    enum { IL_WINDOW_UNSET, IL_WINDOW_GIVEN, IL_WINDOW_ROLLING } kind;
+    const char *from;
+    const char *to;
+    uint32_t count;
+    incload_period period;
+    const char *zone;
+} il_window;
+
 struct incload_capture {
     il_object object;
     const il_capture_kind *kind;
     incload_source *source;
     incload_watermark *watermark;
+    const char *column; /* of a batch or window */
+    il_window window;
 };
 
 /* A capture at work in one run. */
@@ -43,6 +55,9 @@ struct il_reading {
     il_origin *origin;
     const il_target *target;
     const il_state *state;
+    il_moment started;
+    const char *as_of;
+    const char *batch;
     il_position before;
     bool has_moved;  /* the host vouches that the source is the same data elsewhere */
     bool from_start; /* the position is void */

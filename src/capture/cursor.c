@@ -81,23 +81,17 @@ bool il_cursor_open(il_cursor *cursor, il_origin *origin, const il_column *colum
                                                   " WHERE $within AND $column <> ''"));
 }
 
-static const char *spell(const il_cursor *cursor, const il_moment *moment, il_spelling spelling)
-{
-    char text[IL_MOMENT_TEXT];
-    il_moment_write(text, moment, spelling);
-    return il_copy(cursor->sql.cx, text);
-}
-
 static const char *spell_value(const il_cursor *cursor, const il_moment *moment)
 {
     if (cursor->form == IL_CURSOR_DIGITS_TEXT)
-        return spell(cursor, moment,
-                     il_moment_is_midnight(moment) ? IL_SPELL_DIGITS_DATE : IL_SPELL_DIGITS_STAMP);
+        return il_moment_text(cursor->sql.cx, moment,
+                              il_moment_is_midnight(moment) ? IL_SPELL_DIGITS_DATE
+                                                            : IL_SPELL_DIGITS_STAMP);
     il_kind kind = cursor->column->type.kind;
     bool is_date = cursor->form == IL_CURSOR_MOMENT ? kind == IL_DATE
                                                     : kind != IL_TIMESTAMP && kind != IL_INSTANT &&
                                                           il_moment_is_midnight(moment);
-    return spell(cursor, moment, is_date ? IL_SPELL_DATE : IL_SPELL_TIMESTAMP);
+    return il_moment_text(cursor->sql.cx, moment, is_date ? IL_SPELL_DATE : IL_SPELL_TIMESTAMP);
 }
 
 static il_moment moment_of(const char *value)
@@ -190,7 +184,7 @@ const char *il_cursor_bound(const il_cursor *cursor, const char *value)
         return il_cursor_literal(cursor, value);
     /* Without trailing zeros, it is not above a stamp that leaves its seconds out. */
     il_moment moment = moment_of(value);
-    const char *digits = spell(cursor, &moment, IL_SPELL_DIGITS_STAMP);
+    const char *digits = il_moment_text(cursor->sql.cx, &moment, IL_SPELL_DIGITS_STAMP);
     size_t length = strlen(digits);
     while (length > DATE_DIGITS && digits[length - 1] == '0')
         length--;
@@ -202,7 +196,7 @@ static const char *day_before(const il_cursor *cursor, const char *floor, il_spe
 {
     il_moment moment = moment_of(floor);
     il_moment_add(&moment, -DAY);
-    return il_quote_value(&cursor->sql, spell(cursor, &moment, spelling));
+    return il_quote_value(&cursor->sql, il_moment_text(cursor->sql.cx, &moment, spelling));
 }
 
 const char *il_cursor_near(const il_cursor *cursor, const char *floor)
@@ -244,4 +238,42 @@ void il_cursor_bound_query(const il_cursor *cursor, const char *floor)
                          cursor->form == IL_CURSOR_DIGITS_TEXT ? IL_SPELL_DIGITS_DATE
                                                                : IL_SPELL_DATE);
     il_origin_set_bounds(cursor->origin, low, high);
+}
+
+static void add_condition(il_context *cx, il_columns *columns, const char *condition)
+{
+    if (condition)
+        il_columns_add(
+            cx, columns,
+            &(il_column){.name = "",
+                         .type = {.kind = IL_INT, .size = 16},
+                         .expr = il_format(cx, "CASE WHEN %s THEN 1 ELSE 0 END", condition)});
+}
+
+il_columns il_cursor_bind_digested(il_cursor *cursor)
+{
+    il_context *cx = cursor->sql.cx;
+    const il_origin *origin = cursor->origin;
+    il_columns digested = il_columns_plus(cx, origin->chosen, (il_columns){0});
+    if (!il_origin_chosen(origin, cursor->column))
+        il_columns_add(cx, &digested, cursor->column);
+    add_condition(cx, &digested, origin->filter);
+    add_condition(cx, &digested, origin->flagged);
+    il_let_list(&cursor->sql, "digested", digested);
+    return digested;
+}
+
+bool il_cursor_tally(il_cursor *cursor, const char *class_of, const char *where, bool by_value,
+                     il_tally tallies[IL_TALLY_CLASSES])
+{
+    const il_origin *origin = cursor->origin;
+    il_sql *sql = &cursor->sql;
+    il_let_template(sql, "tallied", where);
+    il_tallied tallied = {.rows = {.from = il_expand(sql, "$source"),
+                                   .where = il_expand(sql, "$within AND ($tallied)"),
+                                   .columns = il_cursor_bind_digested(cursor),
+                                   .unique = origin->table.key},
+                          .class_of = il_expand(sql, class_of),
+                          .by_version = origin->table.versioned && !by_value};
+    return il_tally_rows(sql->cx, origin->db, &tallied, tallies);
 }

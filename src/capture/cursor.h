@@ -2,6 +2,7 @@
 #ifndef IL_CAPTURE_CURSOR_H
 #define IL_CAPTURE_CURSOR_H
 
+#include "db/tally.h"
 #include "table/origin.h"
 
 /* These numbers are stored. */
@@ -50,6 +51,14 @@ const char *il_cursor_from(const il_cursor *cursor, const char *floor);
 
 /* A cheap condition that those rows meet, and the ones without a cursor too. */
 const char *il_cursor_near(const il_cursor *cursor, const char *floor);
+
+/* Binds $digested to all that decides what a row becomes in the target, and returns it. */
+il_columns il_cursor_bind_digested(il_cursor *cursor);
+
+/* Tallies the rows that meet the template @p where, by the value of the template @p class_of. With
+ * @p by_value, rewriting a row with the values that it had makes no difference. */
+bool il_cursor_tally(il_cursor *cursor, const char *class_of, const char *where, bool by_value,
+                     il_tally tallies[IL_TALLY_CLASSES]);
 
 /* Fills in a query's markers, if it has any, for reading from @p floor on. */
 void il_cursor_bound_query(const il_cursor *cursor, const char *floor);

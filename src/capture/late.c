@@ -1,8 +1,8 @@
 #include "capture/late.h"
 
-#include "capture/tally.h"
+#include "base/digest.h"
 
-enum { FIRST_LOAD_WAIT_MS = 1000, POLL_MS = 20 };
+enum { FIRST_LOAD_WAIT_MS = 1000, POLL_MS = 20, CACHED_POLL_MS = 120 };
 
 static bool is_listed(const il_rows *open, const char *id)
 {
@@ -21,19 +21,53 @@ static bool is_remembered(const il_progress *progress, const char *id)
     return false;
 }
 
+static void keep_listed(il_rows *open, const il_rows *now)
+{
+    size_t kept = 0;
+    for (size_t row = 0; row < open->count; row++)
+        if (is_listed(now, open->cells[row]))
+            open->cells[kept++] = open->cells[row];
+    open->count = kept;
+}
+
 /* A straggler of the first load costs a second full read, so it gets a moment to end. */
 static void wait_briefly(il_sql *sql, il_rows *open)
 {
     for (unsigned waited = 0; open->count && waited < FIRST_LOAD_WAIT_MS; waited += POLL_MS) {
         il_rows now;
-        size_t kept = 0;
         il_pause(POLL_MS);
         il_query(sql, "$open_writers", &now);
-        for (size_t row = 0; row < open->count; row++)
-            if (is_listed(&now, open->cells[row]))
-                open->cells[kept++] = open->cells[row];
-        open->count = kept;
+        keep_listed(open, &now);
     }
+}
+
+static bool is_large(il_cursor *cursor)
+{
+    return il_query_text(&cursor->sql,
+                         "SELECT 1 FROM $source WHERE $within LIMIT 1 OFFSET 20000") != NULL;
+}
+
+/* Comparing all of a table twice takes longer than loading it. A user who may list the open
+ * transactions is spared that, if those that have written end soon. */
+static bool all_writers_end(il_cursor *cursor)
+{
+    il_sql sql = il_sql_within(&cursor->sql);
+    il_rows open = {0};
+    for (unsigned waited = 0; waited < FIRST_LOAD_WAIT_MS; waited += CACHED_POLL_MS) {
+        il_rows now;
+        il_let_value(&sql, "nonce", il_format(sql.cx, "%%%s%%", il_nonce(sql.cx)));
+        if (!il_query(&sql, "$proven_writers", &now))
+            break;
+        if (is_listed(&now, "own") && open.count)
+            keep_listed(&open, &now);
+        else if (is_listed(&now, "own"))
+            open = now;
+        if (open.count == 1)
+            return true;
+        il_pause(CACHED_POLL_MS);
+    }
+    il_forgive_refusal(sql.cx);
+    return false;
 }
 
 static bool watch_writers(il_late *late)
@@ -64,7 +98,7 @@ static bool watch_writers(il_late *late)
 static void peek(il_late *late)
 {
     il_cursor *cursor = late->cursor;
-    il_tally_bind(cursor);
+    il_cursor_bind_digested(cursor);
     il_sql sql = il_sql_within(&cursor->sql);
     il_let(&sql, "from_old", il_cursor_from(cursor, late->old->floor));
     il_let(&sql, "from_new", il_cursor_from(cursor, late->new->floor));
@@ -90,7 +124,8 @@ bool il_late_watch(il_late *late)
         return watch_writers(late);
     if (il_sql_has(&cursor->sql, "isolate_uncommitted") &&
         il_cursor_compare(cursor, late->new->floor, late->old->floor) > 0) {
-        if (il_db_begin(cursor->sql.cx, db, IL_TO_PEEK))
+        if (il_db_begin(cursor->sql.cx, db, IL_TO_PEEK) &&
+            (late->old->floor || !is_large(cursor) || !all_writers_end(cursor)))
             peek(late);
         il_db_rollback(db);
     }

@@ -10,7 +10,6 @@
 #include "capture/watermark.h"
 
 #include "capture/late.h"
-#include "capture/tally.h"
 #include "state/store.h"
 
 enum { TIME_OVERLAP = 3600, NUMBER_OVERLAP = 1000 };
@@ -250,11 +249,12 @@ static bool tally_ranges(tracker *t, il_tally tallies[IL_TALLY_CLASSES])
     il_let(sql, "from_new", il_cursor_from(cursor, t->new.floor));
     il_let(sql, "near", il_cursor_near(cursor, t->old.recent ? t->old.floor : t->new.floor));
     il_let_template(sql, "was_recent", had_recent ? "$from_old AND $cursor <= $old_top" : "1 = 0");
-    return il_tally_rows(cursor,
-                         "CASE WHEN $cursor IS NULL THEN 1 ELSE"
-                         " CASE WHEN $was_recent THEN 2 ELSE 8 END +"
-                         " CASE WHEN $from_new AND $cursor <= $new_top THEN 4 ELSE 0 END END",
-                         "$near AND ($cursor IS NULL OR $from_new OR $was_recent)", false, tallies);
+    return il_cursor_tally(cursor,
+                           "CASE WHEN $cursor IS NULL THEN 1 ELSE"
+                           " CASE WHEN $was_recent THEN 2 ELSE 8 END +"
+                           " CASE WHEN $from_new AND $cursor <= $new_top THEN 4 ELSE 0 END END",
+                           "$near AND ($cursor IS NULL OR $from_new OR $was_recent)", false,
+                           tallies);
 }
 
 static bool tally_witnesses(tracker *t, const il_progress *of, il_tally tallies[IL_TALLY_CLASSES])
@@ -262,8 +262,8 @@ static bool tally_witnesses(tracker *t, const il_progress *of, il_tally tallies[
     il_cursor *cursor = &t->cursor;
     il_let(&cursor->sql, "witness", il_cursor_literal(cursor, of->witness));
     il_let(&cursor->sql, "top", il_cursor_literal(cursor, of->top));
-    return il_tally_rows(cursor, "CASE WHEN $cursor = $witness THEN 0 ELSE 1 END",
-                         "$cursor IN ($witness, $top)", true, tallies);
+    return il_cursor_tally(cursor, "CASE WHEN $cursor = $witness THEN 0 ELSE 1 END",
+                           "$cursor IN ($witness, $top)", true, tallies);
 }
 
 /* A source that was restored gives out the same ids again, and may have passed the mark with them.
@@ -342,7 +342,7 @@ static const char *tally_query(tracker *t, const char *floor)
 {
     il_tally tallies[IL_TALLY_CLASSES];
     il_cursor_bound_query(&t->cursor, floor);
-    il_tally_rows(&t->cursor, "0", "1 = 1", true, tallies);
+    il_cursor_tally(&t->cursor, "0", "1 = 1", true, tallies);
     return il_tally_text(t->cursor.sql.cx, tallies[0]);
 }
 

@@ -6,12 +6,14 @@ static const il_macro macros[] = {
     {"differs", "NOT ($exact($1) <=> $exact($2))", NULL},
     {"literal", "$1", NULL},
 
-    {"update_joined",
-     "UPDATE $joined STRAIGHT_JOIN $changed ON $joined_on SET $1 WHERE $joined_where", NULL},
+    {"update_joined", "UPDATE $joined JOIN $changed ON $joined_on SET $1 WHERE $joined_where",
+     NULL},
     {"assign", "$changed.$1 = $2", NULL},
     {"delete_joined",
      "DELETE $changed FROM $changed JOIN $joined ON $joined_on WHERE $joined_where", NULL},
+    {"not_among", "($key[$2.#]) NOT IN ($1)", NULL},
     {"savepoint", "SAVEPOINT incload", NULL},
+    {"release", "RELEASE SAVEPOINT incload", NULL},
     {"undo", "ROLLBACK TO SAVEPOINT incload", NULL},
 
     /* Any other DDL on a temporary table would commit, so its index is made with it. */
@@ -29,6 +31,12 @@ static const il_macro macros[] = {
      "CAST(CONV(LEFT(MD5(CONCAT_WS(',', $digested[$digest_part($expr)])), 15), 16, 10) AS UNSIGNED)",
      NULL},
     {"isolate_uncommitted", "SET TRANSACTION ISOLATION LEVEL READ UNCOMMITTED", NULL},
+    /* This needs PROCESS, and comes from a cache that only a pause of 0.1 s refreshes. */
+    {"proven_writers",
+     "SELECT IF(trx_mysql_thread_id = CONNECTION_ID(), 'own', trx_id)"
+     "  FROM information_schema.innodb_trx"
+     " WHERE trx_rows_modified > 0 OR trx_query LIKE $nonce",
+     NULL},
     {"cursor_bucket", "($1 + 0e0)", NULL},
 
     {"list_schemas", "SELECT schema_name FROM information_schema.schemata", NULL},

@@ -162,6 +162,12 @@ static const il_macro macros[] = {
     {"digest_part", NULL, digest_part},
     /* Sorting looks only at the start of a long value. */
     {"row_identity", "MD5(CONCAT_WS(',', $compared[$digest_part(#)]))", NULL},
+    {"as_native", "$1", NULL},
+    {"shift_days", "(CAST($1 AS DATE) + INTERVAL $2 DAY)", NULL},
+    {"shift_seconds", "(CAST($1 AS DATETIME) + INTERVAL $2 SECOND)", NULL},
+    {"shift_digits", "DATE_FORMAT($shift_days($1, $2), '%Y%m%d')", NULL},
+    {"zone_offset", "SELECT TIMESTAMPDIFF(SECOND, $clock, CONVERT_TZ($clock, '+00:00', $zone))",
+     NULL},
     {"clock", "UTC_TIMESTAMP(6)", NULL},
     {"earliest_clock",
      "LEAST($clock, COALESCE(CONVERT_TZ($clock, '+00:00', @@global.time_zone), $clock))", NULL},

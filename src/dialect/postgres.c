@@ -34,6 +34,7 @@ static const il_macro macros[] = {
     {"delete_joined", "DELETE FROM $changed USING $joined WHERE $joined_on AND $joined_where",
      NULL},
     {"savepoint", "SAVEPOINT incload", NULL},
+    {"release", "RELEASE SAVEPOINT incload", NULL},
     {"undo", "ROLLBACK TO SAVEPOINT incload", NULL},
 
     {"temporary", "pg_temp.$1", NULL},
@@ -51,7 +52,7 @@ static const il_macro macros[] = {
     {"lock_number", "('x' || $lock)::bit(64)::bigint", NULL},
 
     {"row_digest", "hashtextextended(ROW($digested[$expr])::text, 0)", NULL},
-    {"row_version", "hashtidextended($src.ctid, $src.xmin::text::bigint)", NULL},
+    {"row_version", "hashtidextended($source.ctid, $source.xmin::text::bigint)", NULL},
     /* Any role sees all of pg_locks. A standby has none of these locks, but knows the ids. */
     {"open_writers",
      "SELECT l.transactionid::text FROM pg_lock_status() l"

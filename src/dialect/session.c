@@ -82,3 +82,17 @@ const char *il_literal(const il_sql *sql, const il_column *column, const char *v
     il_let_value(&scope, "value", value);
     return il_expand_for(&scope, column, "$literal($value)");
 }
+
+const char *il_value_literal(const il_sql *sql, const il_column *column, il_value value)
+{
+    il_column typed = *column;
+    if (column->type.kind == IL_ANY && value.form == IL_AS_TEXT)
+        typed.type.kind = IL_TEXT;
+    if (value.form != IL_AS_BLOB && strlen(value.data) == value.length)
+        return il_literal(sql, &typed, value.data);
+    il_sql scope = il_sql_within(sql);
+    il_buffer hex = {0};
+    il_buffer_add_hex(&hex, value.data, value.length);
+    il_let_value(&scope, "hex", il_buffer_finish(sql->cx, &hex));
+    return il_expand(&scope, value.form == IL_AS_BLOB ? "$blob($hex)" : "$text($blob($hex))");
+}

@@ -37,4 +37,7 @@ int64_t il_query_int(il_sql *sql, const char *template);
 /* A literal of the column's type, from a value in the neutral spelling. */
 const char *il_literal(const il_sql *sql, const il_column *column, const char *value);
 
+/* The same for a value from a block, which may be binary. */
+const char *il_value_literal(const il_sql *sql, const il_column *column, il_value value);
+
 #endif

@@ -4,7 +4,7 @@
 static const il_macro macros[] = {
     {"differs", "$exact($1) IS NOT $exact($2)", NULL},
     {"stamp_of",
-     "coalesce($plain_stamp_of(replace($1, '+00:00', '')),"
+     "coalesce($plain_stamp_of(replace(replace($1, '+00:00', ''), '/', '-')),"
      "         CASE WHEN $1 LIKE '____-__-__%' THEN strftime('%Y%m%d%H%M%f', $1) END)",
      NULL},
     /* Numbers sort before all text. The dashes and the space keep these bounds from being read as
@@ -21,7 +21,9 @@ static const il_macro macros[] = {
      " WHERE ($joined_key[$changed.#]) IN (SELECT $joined_key[s.#] FROM $joined)"
      "   AND EXISTS (SELECT 1 FROM $joined WHERE $joined_on AND $joined_where)",
      NULL},
+    {"not_among", "($key[$2.#]) NOT IN ($1)", NULL},
     {"savepoint", "SAVEPOINT incload", NULL},
+    {"release", "RELEASE SAVEPOINT incload", NULL},
     {"undo", "ROLLBACK TO SAVEPOINT incload", NULL},
 
     {"temporary", "temp.$1", NULL},

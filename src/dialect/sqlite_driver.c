@@ -133,6 +133,11 @@ static const char *ordered(const il_column *column)
     return "CASE WHEN $1 LIKE '____-__-__T%' THEN replace($1, 'T', ' ') ELSE $1 END";
 }
 
+static const char *as_native(const il_column *column)
+{
+    return il_type_is_number(&column->type) ? "CAST($1 AS INTEGER)" : "$1";
+}
+
 static const il_macro macros[] = {
     /* A database in memory has no file, and is like no other. */
     {"session_facts",
@@ -161,6 +166,12 @@ static const il_macro macros[] = {
     {"text", "CAST($1 AS text)", NULL},
     {"exact", "($1 COLLATE BINARY)", NULL},
     {"ordered", NULL, ordered},
+    {"as_native", NULL, as_native},
+    {"shift_days", "date($1, $2 || ' days')", NULL},
+    {"shift_seconds", "datetime($1, $2 || ' seconds')", NULL},
+    {"shift_digits",
+     "strftime('%Y%m%d', printf('%.4s-%.2s-%.2s', $1, substr($1, 5), substr($1, 7)), $2 || ' days')",
+     NULL},
     {"lowest", "-9e999", NULL},
     {"highest", "x'ff'", NULL},
     {"clock", "strftime('%Y-%m-%d %H:%M:%f', 'now')", NULL},

@@ -17,6 +17,8 @@
  *   rolls_back           query: 0 if the table $table_name keeps what a rollback should undo
  *   list_schemas         query: every schema's name
  *   open_writers         query: the ids of other transactions that have written
+ *   proven_writers       the same, with a row "own" that proves the list fresh; it may be refused
+ *   zone_offset          query: the seconds by which $zone is ahead of UTC now; NULL if unknown
  *   cached_sequence      query: a sequence that feeds $column of $relation out of order
  *   row_digest           a 64-bit hash of the columns $digested
  *   row_version          a cheaper one that changes whenever a stored row is written
@@ -26,7 +28,8 @@
  *   promote_stage        renames $stage to $table_name
  *   analyze              refreshes the planner's knowledge of $stage
  *   tune_merge           sets the planner up for a stage that is small beside its target
- *   savepoint, undo      set a savepoint, and go back to it
+ *   savepoint, undo, release
+ *                        set a savepoint, go back to it, and forget it
  *   cursor_open, cursor_fetch, cursor_close, cursor_paced,
  *   spool_create, spool_fill, spool_drop, row_slice, row_bytes
  *                        ways to read a large result in parts; see db/stream.c and db/pages.c */
@@ -71,15 +74,29 @@ const il_macro il_standard_macros[] = {
     {"clock", "CURRENT_TIMESTAMP", NULL},
     {"earliest_clock", "$clock", NULL},
 
+    /* A value as the column's type; bytes that are given in hex. */
+    {"as_native", "CAST($1 AS $native)", NULL},
+    {"blob", "X$1", NULL},
+
+    /* ---- Times that are $2 units later. Digits are YYYYMMDD. ---- */
+
+    {"shift_days", "(CAST($1 AS DATE) + $2 * INTERVAL '1' DAY)", NULL},
+    {"shift_seconds", "(CAST($1 AS TIMESTAMP) + $2 * INTERVAL '1' SECOND)", NULL},
+    {"shift_digits", "TO_CHAR(TO_DATE($text($1), 'YYYYMMDD') + $2, 'YYYYMMDD')", NULL},
+    {"digits_of_day",
+     "REPLACE(REPLACE(REPLACE(SUBSTR($text($1), 1, CASE WHEN $1 LIKE '____-%' OR $1 LIKE '____/%'"
+     " OR $1 LIKE '____.%' THEN 10 ELSE 8 END), '-', ''), '/', ''), '.', '')",
+     NULL},
+
     /* ---- Cursors that are kept as text. ---- */
 
     {"number_of", "CAST($1 AS DECIMAL(38, 10))", NULL},
     /* A stamp as YYYYMMDDHHMMSS.f, or the start of that; NULL for one that would sort too early. */
-    {"stamp_of", "$plain_stamp_of(REPLACE($1, '+00:00', ''))", NULL},
+    {"stamp_of", "$plain_stamp_of(REPLACE(REPLACE($1, '+00:00', ''), '/', '-'))", NULL},
     {"plain_stamp_of",
      "CASE WHEN ($1 LIKE '19%' OR $1 LIKE '2%') AND $1 NOT LIKE '%+%' AND $1 NOT LIKE '%M'"
      " AND ($1 LIKE '____-__-__%' AND $1 NOT LIKE '__________%-%'"
-     "      OR $1 LIKE '________%' AND $1 NOT LIKE '%-%' AND $1 NOT LIKE '%/%'"
+     "      OR $1 LIKE '________%' AND $1 NOT LIKE '%-%'"
      "         AND SUBSTR($1, 1, 8) NOT LIKE '%.%' AND SUBSTR($1, 1, 8) NOT LIKE '% %')"
      " THEN REPLACE(REPLACE(REPLACE(REPLACE(REPLACE($1,"
      "      '-', ''), ':', ''), ' ', ''), 'T', ''), 'Z', '') END",
@@ -106,8 +123,10 @@ const il_macro il_standard_macros[] = {
      "DELETE FROM $changed"
      " WHERE EXISTS (SELECT 1 FROM $joined WHERE $joined_on AND $joined_where)",
      NULL},
-    /* The table $1 has no row with the $key of the row $2. */
-    {"lacks", "NOT EXISTS (SELECT 1 FROM $1 held WHERE $key[held.# = $2.#][ AND ])", NULL},
+    /* No row of the table $1, which has an index on it, has the $key of the row $2. The second is
+     * the same for the rows of a query, which have no index and no NULL. */
+    {"unlisted", "NOT EXISTS (SELECT 1 FROM $1 held WHERE $key[held.# = $2.#][ AND ])", NULL},
+    {"not_among", "$unlisted(($1), $2)", NULL},
     /* After a query: only its first row. Before a statement: wait for locks only $1 seconds, where
      * the driver ignores ODBC's timeout. */
     {"first_row", "FETCH FIRST 1 ROW ONLY", NULL},

@@ -140,6 +140,8 @@ bool il_conformer_add(il_conformer *conformer, il_transfer *transfer)
         conformer->longest_row = (uint64_t)il_query_int(&target->sql, "$largest_statement") - 1024;
     needs_values |= conformer->suspect_count > 0;
     transfer->filters[transfer->filter_count++] =
-        (il_filter){needs_values ? IL_NEEDS_VALUES : IL_NEEDS_NOTHING, conformer, conform};
+        (il_filter){.need = needs_values ? IL_NEEDS_VALUES : IL_NEEDS_NOTHING,
+                    .self = conformer,
+                    .apply = conform};
     return il_ok(cx);
 }

@@ -4,13 +4,16 @@
 
 #include "lane/libpq.h"
 
-enum { SEND_BYTES = 64 << 10 };
+#include <endian.h>
+
+enum { SEND_BYTES = 64 << 10, HEADER_BYTES = 19 };
 
 typedef struct copier {
     il_transfer *transfer;
     PGconn *in;
     PGconn *out;
     il_buffer pending;
+    il_value *fields;
 } copier;
 
 static bool send_pending(copier *c)
@@ -63,20 +66,63 @@ static bool begin_copy_out(copier *c)
     return il_ok(sql.cx) && il_libpq_exec(c->out, statements, PGRES_COPY_OUT);
 }
 
-/* Each message is a row, but for the last, which ends the stream. */
+/* A tuple is a count of fields, and for each its length, which is -1 for NULL, and its bytes. */
+static bool split_tuple(il_value tuple, il_value *fields, size_t count)
+{
+    size_t at = sizeof(int16_t);
+    for (size_t i = 0; i < count; i++) {
+        uint32_t length = 0;
+        if (at + sizeof length > tuple.length)
+            return false;
+        memcpy(&length, tuple.data + at, sizeof length);
+        at += sizeof length;
+        bool is_null = length == UINT32_MAX;
+        fields[i] = (il_value){tuple.data + at, is_null ? 0 : be32toh(length),
+                               is_null ? IL_NULL : IL_AS_BLOB};
+        at += fields[i].length;
+    }
+    return at == tuple.length;
+}
+
+static bool is_kept(copier *c, il_value tuple)
+{
+    const il_transfer *transfer = c->transfer;
+    size_t count = transfer->written.count;
+    for (size_t i = 0; i < transfer->filter_count; i++) {
+        const il_filter *filter = &transfer->filters[i];
+        if (filter->keeps && split_tuple(tuple, c->fields, count) &&
+            !filter->keeps(filter->self, c->fields, count, tuple))
+            return false;
+    }
+    return true;
+}
+
+/* Each message is a tuple, or the trailer. The first has the stream's header before it. */
+static void relay_message(copier *c, il_value message, bool is_first)
+{
+    size_t header = is_first && message.length >= HEADER_BYTES ? HEADER_BYTES : 0;
+    il_value tuple = {message.data + header, message.length - header, IL_AS_BLOB};
+    bool is_row = tuple.length > sizeof(int16_t);
+    bool kept = !is_row || is_kept(c, tuple);
+    c->transfer->rows_read += is_row;
+    c->transfer->rows_staged += is_row && kept;
+    il_buffer_add(&c->pending, message.data, kept ? message.length : header);
+}
+
 static bool relay(copier *c)
 {
-    uint64_t messages = 0;
+    il_context *cx = c->transfer->cx;
     char *message = NULL;
     int length = 0;
-    while ((length = PQgetCopyData(c->out, &message, 0)) > 0) {
-        il_buffer_add(&c->pending, message, (size_t)length);
+    c->fields = il_alloc(cx, c->transfer->written.count, sizeof *c->fields);
+    il_transfer_start(c->transfer);
+    for (bool first = true; il_ok(cx) && (length = PQgetCopyData(c->out, &message, 0)) > 0;
+         first = false) {
+        relay_message(c, (il_value){message, (size_t)length, IL_AS_BLOB}, first);
         PQfreemem(message);
-        messages++;
         if (c->pending.length >= SEND_BYTES && !send_pending(c))
             return false;
     }
-    c->transfer->rows_read = c->transfer->stage->rows = messages - 1;
     return length == -1 && il_libpq_copy_succeeded(c->out) &&
            il_libpq_exec(c->out, "ROLLBACK", PGRES_COMMAND_OK);
 }
@@ -128,11 +174,11 @@ static bool copy(copier *c)
 }
 
 /* The run publishes only what it has seen to be whole. */
-static bool check_stage(il_stage *stage)
+static bool check_stage(il_stage *stage, uint64_t rows)
 {
     il_sql sql = il_sql_within(&stage->target->sql);
     il_let(&sql, "stage", stage->table.sql);
-    if ((uint64_t)il_query_int(&sql, "SELECT COUNT(*) FROM $stage") == stage->rows)
+    if ((uint64_t)il_query_int(&sql, "SELECT COUNT(*) FROM $stage") == rows)
         return il_ok(sql.cx);
     return il_fail(sql.cx, INCLOAD_ERROR_DATABASE,
                    "the stage %s does not hold the rows that were copied into it; run again",
@@ -159,5 +205,5 @@ il_outcome il_lane_copy(il_transfer *transfer, il_need need)
     }
     transfer->stage->residence = IL_APART;
     transfer->lane = "copy";
-    return check_stage(transfer->stage) ? IL_CARRIED : IL_FAILED;
+    return check_stage(transfer->stage, transfer->rows_staged) ? IL_CARRIED : IL_FAILED;
 }

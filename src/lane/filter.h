@@ -14,8 +14,15 @@ typedef enum il_need {
 typedef struct il_filter {
     il_need need;
     void *self;
+
+    /* Optional: called before the first row, and again if another lane starts over. */
+    bool (*start)(void *self);
+
     /* Changes, drops or refuses the rows of a block, on the caller's thread. */
     bool (*apply)(il_context *cx, void *self, il_block *block);
+
+    /* For IL_NEEDS_BYTES: whether to keep a row that is given in a lane's own encoding. */
+    bool (*keeps)(void *self, const il_value *fields, size_t count, il_value whole);
 } il_filter;
 
 #endif

@@ -1,17 +1,27 @@
 #include "lane/lane.h"
 
+bool il_transfer_start(il_transfer *transfer)
+{
+    transfer->rows_read = transfer->rows_staged = 0;
+    for (const il_filter *filter = transfer->filters;
+         filter != transfer->filters + transfer->filter_count; filter++)
+        if (filter->start && !filter->start(filter->self))
+            return false;
+    return true;
+}
+
 static il_outcome same_database(il_transfer *transfer)
 {
     il_stage *stage = transfer->stage;
-    if (!il_stage_create(stage))
+    if (!il_stage_create(stage) || !il_transfer_start(transfer))
         return IL_FAILED;
     il_sql sql = il_select_scope(transfer->cx, transfer->source, &transfer->select);
     il_let(&sql, "stage", stage->table.sql);
     il_exec_counted(&sql,
                     "INSERT INTO $stage ($selected)"
                     " SELECT $selected[$expr] FROM $source WHERE $wanted",
-                    &stage->rows);
-    transfer->rows_read = stage->rows;
+                    &transfer->rows_staged);
+    transfer->rows_read = transfer->rows_staged;
     transfer->lane = "same-database";
     return il_ok(sql.cx) ? IL_CARRIED : IL_FAILED;
 }
@@ -25,7 +35,7 @@ static il_outcome carry(il_transfer *transfer)
     il_outcome outcome = IL_DECLINED;
     if (!transfer->odbc_only && one_connection && need == IL_NEEDS_NOTHING)
         outcome = same_database(transfer);
-    else if (!transfer->odbc_only && !one_connection)
+    else if (!transfer->odbc_only && !one_connection && transfer->stage->residence == IL_NOT_MADE)
         outcome = il_lane_copy(transfer, need);
     return outcome == IL_DECLINED ? il_lane_odbc(transfer) : outcome;
 }
@@ -41,6 +51,7 @@ bool il_transfer_run(il_transfer *transfer)
     bool carried = il_ok(transfer->cx) && il_conformer_add(&conformer, transfer);
     if (carried) {
         carried = carry(transfer) == IL_CARRIED;
+        transfer->stage->rows += transfer->rows_staged;
         il_buffer_free(&conformer.scratch);
     }
     return carried;

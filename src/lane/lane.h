@@ -20,17 +20,23 @@ typedef struct il_transfer {
 
     il_columns written; /* the stage's columns, one for each that is selected */
     uint64_t rows_read;
+    uint64_t rows_staged;
     const char *lane;
 } il_transfer;
 
-/* Creates and fills the stage through the fastest lane that is safe. */
+/* Adds the rows to the stage, which is created if need be, through the fastest lane that is safe.
+ */
 bool il_transfer_run(il_transfer *transfer);
+
+/* The same, for only the keys that the stage @p keys numbers from 1 in incload_place. */
+bool il_transfer_keys(il_transfer *transfer, const il_stage *keys);
 
 /* ---- Within this layer ---- */
 
 /* A lane that declines leaves no trace, and the next one is tried. */
 typedef enum il_outcome { IL_FAILED, IL_CARRIED, IL_DECLINED } il_outcome;
 
+bool il_transfer_start(il_transfer *transfer);
 il_outcome il_lane_copy(il_transfer *transfer, il_need need);
 il_outcome il_lane_odbc(il_transfer *transfer);
 

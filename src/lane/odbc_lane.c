@@ -163,8 +163,9 @@ il_outcome il_lane_odbc(il_transfer *transfer)
     writer w = {.transfer = transfer};
     il_block block = {0};
     transfer->lane = "odbc";
-    if (il_stage_create(transfer->stage) && open_writer(&w, transfer))
-        il_pump(transfer, write_block, &w, &block);
+    if (il_stage_create(transfer->stage) && open_writer(&w, transfer) &&
+        il_pump(transfer, write_block, &w, &block))
+        il_exec_if_known(&w.sql, "$release");
     if (w.refused && cx->error->status == INCLOAD_ERROR_DATA && il_sql_has(&w.sql, "undo"))
         find_culprit(&w, &block);
     il_block_free(&block);

@@ -6,7 +6,9 @@
 
 typedef enum il_scope {
     IL_SCOPE_NONE, /* a delta: a missing key means nothing */
-    IL_SCOPE_ALL   /* a snapshot */
+    IL_SCOPE_ALL,  /* a snapshot */
+    IL_SCOPE_RANGE,
+    IL_SCOPE_BATCH
 } il_scope;
 
 typedef struct il_plan {
@@ -14,6 +16,11 @@ typedef struct il_plan {
     bool polls; /* a run that changes nothing leaves no trace */
     il_scope scope;
     const char *where; /* on the origin's $source; its filter is applied apart */
+
+    /* For a range: the condition in the source, which is `where` unless more is read, and in the
+     * target, unless that is empty or lacks the column. */
+    const char *range;
+    const char *range_in_target;
 
     /* Some rows may have been delivered before. Equal rows are then all read, or none of them. */
     bool repeats;

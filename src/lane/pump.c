@@ -75,19 +75,20 @@ static bool pass_on(il_transfer *transfer, il_block_writer write, void *writer, 
     for (size_t i = 0; i < transfer->filter_count; i++)
         if (!transfer->filters[i].apply(transfer->cx, transfer->filters[i].self, block))
             return false;
-    transfer->stage->rows += block->rows;
+    transfer->rows_staged += block->rows;
     return block->rows == 0 || write(writer, block);
 }
 
 bool il_pump(il_transfer *transfer, il_block_writer write, void *writer, il_block *block)
 {
     il_context *cx = transfer->cx;
+    if (!il_transfer_start(transfer))
+        return false;
     pump p = {.stream = il_stream_open(cx, transfer->source, &transfer->select),
               .mutex = PTHREAD_MUTEX_INITIALIZER,
               .changed = PTHREAD_COND_INITIALIZER};
     bool two_connections = transfer->source != transfer->stage->target->db;
     bool ok = p.stream != NULL;
-    transfer->rows_read = transfer->stage->rows = 0;
     while (ok && take_block(cx, &p, block) && block->rows > 0) {
         if (two_connections && !p.threaded && il_block_is_full(block))
             start_reading_ahead(&p);

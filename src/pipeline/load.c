@@ -2,11 +2,29 @@
 
 #include "base/digest.h"
 #include "base/name.h"
-#include "lane/lane.h"
 
 static bool call(il_load *load, bool (*operation)(il_reading *))
 {
     return operation ? operation(&load->reading) : il_ok(load->cx);
+}
+
+static bool choose_time(il_load *load)
+{
+    il_reading *reading = &load->reading;
+    const incload_pipeline *pipeline = load->pipeline;
+    bool by_batch = load->merge.gives == IL_SCOPE_BATCH;
+    reading->started = load->merge.started;
+    reading->as_of = il_copy(load->cx, pipeline->as_of);
+    reading->batch = il_copy(load->cx, load->batch ? load->batch : pipeline->batch);
+    load->merge.time = by_batch ? reading->batch : reading->as_of;
+    if (load->rewind_to)
+        load->merge.time = load->rewind_to;
+    if (by_batch && !load->merge.time)
+        return il_fail(load->cx, INCLOAD_ERROR_USAGE,
+                       "a batch capture needs its batch; name it with incload_pipeline_set_batch");
+    if (!by_batch && reading->batch)
+        return il_fail(load->cx, INCLOAD_ERROR_USAGE, "only a batch capture can be given a batch");
+    return il_ok(load->cx);
 }
 
 bool il_load_locate_target(il_load *load, incload_db *target_db, const il_moment *started)
@@ -25,7 +43,10 @@ bool il_load_locate_target(il_load *load, incload_db *target_db, const il_moment
                              .plan = &load->reading.plan,
                              .partition_value = partition,
                              .started = *started,
-                             .reads_changes = !pipeline->capture->kind->gives_snapshots};
+                             .gives = pipeline->capture->kind->gives,
+                             .rewinds = load->rewind_to != NULL};
+    if (!choose_time(load))
+        return false;
     if (!il_target_find(&load->target, cx, target_db, pipeline->table) ||
         !il_state_open(&load->state, cx, target_db, &load->target.table, partition,
                        pipeline->name) ||
@@ -44,8 +65,11 @@ bool il_load_recall(il_load *load)
     return call(load, load->pipeline->capture->kind->recall);
 }
 
-static bool check_distinct(const il_load *load)
+static bool check_origin(const il_load *load)
 {
+    if (load->origin.has_markers && !load->pipeline->capture->watermark)
+        return il_fail(load->cx, INCLOAD_ERROR_USAGE,
+                       "the query has :low or :high, which only a watermark capture fills in");
     const incload_db *source = load->source_db;
     const incload_db *target = load->target.db;
     bool same_database =
@@ -70,7 +94,7 @@ static bool check_state(il_load *load)
         .source = load->origin.identity,
         .key = load->merge.keys_rows ? il_columns_names(load->cx, load->merge.key) : NULL,
         .cursor = load->reading.cursor ? load->reading.cursor->name : NULL,
-        .strategy = load->merge.kernel->name,
+        .strategy = load->merge.name,
     };
     if (!il_state_check(state, &load->bond, rebind || target->is_empty, &fits))
         return false;
@@ -78,7 +102,11 @@ static bool check_state(il_load *load)
         fits &= il_same_text(state->bond.source_database, load->bond.source_database);
     bool lost = target->is_empty &&
                 (state->had_rows || (!target->table.exists && state->position.progress));
-    load->merge.starts_over = lost || !fits || !target->table.exists;
+    /* The ledger describes the target's rows, whichever source they came from. */
+    bool ledger_fits =
+        fits || (!target->is_empty && il_same_text(state->bond.key, load->bond.key) &&
+                 il_same_text(state->bond.strategy, load->bond.strategy));
+    load->merge.starts_over = lost || !ledger_fits || !target->table.exists;
     load->reading.before = fits ? state->position : (il_position){0};
     load->reading.has_moved = rebind;
     load->reading.from_start = lost || !fits || load->pipeline->refresh;
@@ -97,7 +125,7 @@ bool il_load_prepare(il_load *load)
     if (!il_state_read(&load->state) ||
         !il_origin_open(&load->origin, load->cx, capture->source, load->source_db,
                         pipeline->partition) ||
-        !check_distinct(load) || !call(load, capture->kind->open) ||
+        !check_origin(load) || !call(load, capture->kind->open) ||
         !il_target_describe(&load->target, &load->state))
         return false;
     load->merge.label = pipeline->name           ? pipeline->name
@@ -109,38 +137,20 @@ bool il_load_prepare(il_load *load)
 
 bool il_load_sample(il_load *load)
 {
-    return call(load, load->pipeline->capture->kind->sample);
+    return load->rewind_to || call(load, load->pipeline->capture->kind->sample);
 }
 
 bool il_load_plan(il_load *load)
 {
-    if (call(load, load->pipeline->capture->kind->plan) && !load->reading.plan.idle &&
-        load->target.db->session.dialect->speaks_libpq && il_stage_find_leftovers(&load->target))
+    il_reading *reading = &load->reading;
+    if (load->rewind_to)
+        reading->plan.idle = !load->target.table.exists;
+    else if (!call(load, load->pipeline->capture->kind->plan))
+        return false;
+    if (!reading->plan.idle && load->target.db->session.dialect->speaks_libpq &&
+        il_stage_find_leftovers(&load->target, load->merge.sifts ? IL_KEYS_SUFFIX : NULL))
         il_stage_drop_leftovers(&load->target);
     return il_ok(load->cx);
-}
-
-bool il_load_extract(il_load *load)
-{
-    il_merge *merge = &load->merge;
-    load->report->lane = "none";
-    if (load->reading.plan.idle)
-        return true;
-    il_transfer transfer = {.cx = load->cx,
-                            .source = load->source_db,
-                            .select = il_merge_select(merge),
-                            .stage = &merge->stages[IL_STAGE],
-                            .key = merge->key,
-                            .odbc_only = load->pipeline->lane == INCLOAD_LANE_ODBC};
-    bool carried = il_transfer_run(&transfer);
-    merge->counts.rows[INCLOAD_ROWS_READ] = transfer.rows_read;
-    load->report->lane = transfer.lane;
-    return carried;
-}
-
-bool il_load_merge(il_load *load)
-{
-    return load->reading.plan.idle || il_merge_apply(&load->merge);
 }
 
 bool il_load_save_position(il_load *load)
@@ -156,7 +166,8 @@ bool il_load_save_position(il_load *load)
     state->position = load->reading.after;
     state->had_rows =
         rows[INCLOAD_ROWS_INSERTED] ||
-        (rows[INCLOAD_ROWS_DELETED] ? il_target_has_rows(&load->target) : !load->target.is_empty);
+        (rows[INCLOAD_ROWS_DELETED] || load->merge.wrote ? il_target_has_rows(&load->target)
+                                                         : !load->target.is_empty);
     return il_state_write(state);
 }
 
@@ -165,8 +176,8 @@ static bool has_anything_to_record(const il_load *load)
     const il_reading *reading = &load->reading;
     const uint64_t *rows = load->merge.counts.rows;
     return !reading->plan.polls || load->pipeline->rebind || !load->state.bond.source ||
-           load->merge.starts_over || rows[INCLOAD_ROWS_INSERTED] || rows[INCLOAD_ROWS_UPDATED] ||
-           rows[INCLOAD_ROWS_DELETED] ||
+           load->merge.starts_over || load->merge.wrote || rows[INCLOAD_ROWS_INSERTED] ||
+           rows[INCLOAD_ROWS_UPDATED] || rows[INCLOAD_ROWS_DELETED] ||
            !il_same_text(reading->after.mark, load->state.position.mark) ||
            !il_same_text(reading->after.progress, load->state.position.progress);
 }
@@ -184,10 +195,11 @@ static bool fill_report(il_load *load)
 
 bool il_load_save(il_load *load)
 {
-    il_log_entry entry = {.started = load->merge.started, .counts = load->merge.counts};
+    il_log_entry entry = {
+        .started = load->merge.started, .batch = load->merge.time, .counts = load->merge.counts};
     for (size_t i = 0; i < IL_STAGES; i++)
         il_stage_drop(&load->merge.stages[i]);
-    load->records = has_anything_to_record(load);
+    load->records = has_anything_to_record(load) && load->target.table.exists;
     if (load->records && il_load_save_position(load))
         il_log_write(load->cx, &load->state, &entry, load->target.db->log_days);
     return fill_report(load);
@@ -205,7 +217,8 @@ static void log_failure(il_load *load)
     il_context cx = {0};
     il_session *session = &load->target.db->session;
     uint32_t patience = session->patience;
-    il_log_entry entry = {.started = load->merge.started, .failure = load->cx->error};
+    il_log_entry entry = {
+        .started = load->merge.started, .batch = load->merge.time, .failure = load->cx->error};
     entry.counts.rows[INCLOAD_ROWS_READ] = load->merge.counts.rows[INCLOAD_ROWS_READ];
     if (entry.failure->status == INCLOAD_ERROR_BUSY)
         session->patience = 0;
@@ -216,6 +229,7 @@ static void log_failure(il_load *load)
 
 void il_load_clean_up(il_load *load, bool committed)
 {
+    il_sieve_close(&load->sieve);
     for (size_t i = 0; i < IL_STAGES; i++)
         il_stage_sweep(&load->merge.stages[i], committed);
     if (committed && load->records)

@@ -2,6 +2,8 @@
 #ifndef IL_PIPELINE_LOAD_H
 #define IL_PIPELINE_LOAD_H
 
+#include "db/tally.h"
+#include "lane/sieve.h"
 #include "pipeline/pipeline.h"
 #include "pipeline/report.h"
 #include "strategy/merge.h"
@@ -11,6 +13,8 @@ typedef struct il_load {
     struct il_load *next;
     il_context *cx;
     incload_db *source_db; /* the target's connection, where that can do the reading */
+    const char *batch;     /* instead of the pipeline's, if not NULL */
+    const char *rewind_to; /* NULL for an ordinary run */
     const char *lock;
     bool locked;
     bool can_log;
@@ -23,6 +27,12 @@ typedef struct il_load {
     il_reading reading;
     il_merge merge;
     incload_report *report;
+
+    /* For a snapshot whose unchanged rows are not staged. */
+    bool sifted;
+    il_sieve sieve;
+    il_select select;
+    il_tally target_rows;
 } il_load;
 
 /* Finds the target and its state's tables. No transaction is open. */
@@ -34,6 +44,8 @@ bool il_load_prepare(il_load *load);
 
 bool il_load_sample(il_load *load);
 bool il_load_plan(il_load *load);
+
+/* These two are in extract.c. */
 bool il_load_extract(il_load *load);
 bool il_load_merge(il_load *load);
 

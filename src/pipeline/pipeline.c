@@ -2,6 +2,8 @@
 
 #include "strategy/merge.h"
 
+#include <stdlib.h>
+
 incload_pipeline *incload_pipeline_new(incload_capture *capture, incload_strategy *strategy,
                                        incload_db *target, const char *table)
 {
@@ -29,6 +31,25 @@ void incload_pipeline_set_partition(incload_pipeline *pipeline, const char *colu
         return;
     pipeline->partition.column = il_object_text(&pipeline->object, column, "partition's column");
     pipeline->partition.value = il_object_text(&pipeline->object, value, "partition's value");
+}
+
+static void replace_text(incload_pipeline *pipeline, char **slot, const char *text)
+{
+    char *previous = *slot;
+    il_string_export(&pipeline->object.cx, slot, text);
+    free(previous);
+}
+
+void incload_pipeline_set_batch(incload_pipeline *pipeline, const char *batch)
+{
+    if (pipeline)
+        replace_text(pipeline, &pipeline->batch, batch);
+}
+
+void incload_pipeline_set_as_of(incload_pipeline *pipeline, const char *time)
+{
+    if (pipeline)
+        replace_text(pipeline, &pipeline->as_of, time);
 }
 
 void incload_pipeline_set_lane(incload_pipeline *pipeline, incload_lane lane)
@@ -72,7 +93,7 @@ bool il_pipeline_check(il_context *cx, const incload_pipeline *pipeline)
 {
     return il_object_check(cx, pipeline) && il_capture_check(cx, pipeline->capture) &&
            il_object_check(cx, pipeline->strategy) &&
-           il_merge_check_pairing(cx, pipeline->strategy, pipeline->capture->kind->gives_snapshots);
+           il_merge_check_pairing(cx, pipeline->strategy, pipeline->capture->kind->gives);
 }
 
 void incload_pipeline_free(incload_pipeline *pipeline)
@@ -83,5 +104,7 @@ void incload_pipeline_free(incload_pipeline *pipeline)
     incload_strategy_free(pipeline->strategy);
     incload_db_free(pipeline->source_db);
     incload_db_free(pipeline->target_db);
+    free(pipeline->batch);
+    free(pipeline->as_of);
     il_object_destroy(pipeline);
 }

@@ -16,6 +16,8 @@ struct incload_pipeline {
     const char *table;
     const char *name;
     il_partition partition;
+    char *batch; /* these two change from run to run, so they are not the context's */
+    char *as_of;
     incload_lane lane;
     bool refresh;
     bool rebind;

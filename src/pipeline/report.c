@@ -1,5 +1,19 @@
 #include "pipeline/report.h"
 
+void il_report_add(incload_report *sum, const incload_report *report)
+{
+    il_context *memory = &sum->object.cx;
+    if (!sum->new_position)
+        sum->old_position = il_copy(memory, report->old_position);
+    sum->new_position = il_copy(memory, report->new_position);
+    sum->skipped_columns = il_copy(memory, report->skipped_columns);
+    sum->lane = report->lane;
+    for (size_t i = 0; i < IL_COUNT(sum->counts.rows); i++)
+        sum->counts.rows[i] += report->counts.rows[i];
+    for (size_t i = 0; i < IL_STEPS; i++)
+        sum->seconds[i] += report->seconds[i];
+}
+
 uint64_t incload_report_get_rows(const incload_report *report, incload_count count)
 {
     return (size_t)count < IL_COUNT(report->counts.rows) ? report->counts.rows[count] : 0;

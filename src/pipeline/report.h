@@ -17,4 +17,7 @@ struct incload_report {
     double seconds[IL_STEPS];
 };
 
+/* Makes @p sum the report of its runs and of one more. */
+void il_report_add(incload_report *sum, const incload_report *report);
+
 #endif

@@ -33,7 +33,9 @@ static bool build_early(il_load *load)
 {
     const il_target *target = &load->target;
     if (il_stages_precede_transaction(&load->target))
-        il_stage_find_leftovers(&load->target);
+        il_stage_find_leftovers(&load->target, NULL);
+    if (load->rewind_to && !target->table.exists)
+        return true;
     bool shared = target->partition.count && !target->table.exists;
     return (target->db->session.facts.transactional_ddl && !shared) || il_merge_build(&load->merge);
 }

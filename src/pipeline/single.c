@@ -1,6 +1,7 @@
 /* Calls on one pipeline, each a run of its own. */
 #include "pipeline/run.h"
 
+#include "capture/batch.h"
 #include "capture/watermark.h"
 
 /* NULL only if memory ran out. */
@@ -26,20 +27,92 @@ static incload_status finish(incload_run *run, bool committed, incload_error **e
     return status;
 }
 
-incload_status incload_pipeline_run(incload_pipeline *pipeline, incload_report **report,
-                                    incload_error **error)
+static incload_status complete(incload_run *run, incload_report **report, incload_error **error)
 {
-    incload_run *run = run_of(pipeline);
     bool done = run && incload_run_complete(run, NULL) == INCLOAD_OK;
     if (report)
         *report = done ? il_object_attach(&run->object, run->loads->report, "report") : NULL;
     return finish(run, done, error);
 }
 
+incload_status incload_pipeline_run(incload_pipeline *pipeline, incload_report **report,
+                                    incload_error **error)
+{
+    return complete(run_of(pipeline), report, error);
+}
+
+static bool is_sound(incload_run *run)
+{
+    return run && il_ok(&run->object.cx) &&
+           il_pipeline_check(&run->object.cx, run->loads->pipeline);
+}
+
+incload_status incload_pipeline_rewind(incload_pipeline *pipeline, const char *time,
+                                       incload_report **report, incload_error **error)
+{
+    incload_run *run = run_of(pipeline);
+    if (is_sound(run)) {
+        run->loads->rewind_to = il_object_text(&run->object, time, "time to rewind to");
+        if (!il_merge_keeps_times(pipeline->strategy, pipeline->capture->kind->gives))
+            il_record(&run->object.cx, INCLOAD_ERROR_USAGE,
+                      "only history, and loads by batch, keep what it takes to rewind");
+    }
+    return complete(run, report, error);
+}
+
+static bool list_batches(incload_run *run, const char *first, const char *last, il_names *batches)
+{
+    if (!is_sound(run))
+        return false;
+    il_load *load = run->loads;
+    const incload_pipeline *pipeline = load->pipeline;
+    load->batch = il_object_text(&run->object, first, "first batch");
+    last = il_object_text(&run->object, last, "last batch");
+    return il_ok(load->cx) && il_run_connect(run) &&
+           il_origin_open(&load->origin, load->cx, pipeline->capture->source, load->source_db,
+                          pipeline->partition) &&
+           il_batch_list(&load->reading, first, last, batches);
+}
+
+static bool run_batch(incload_run *listing, const char *batch)
+{
+    incload_run *run = run_of(listing->loads->pipeline);
+    incload_report *report = NULL;
+    incload_error *error = NULL;
+    il_context *cx = &listing->object.cx;
+    if (run && run->loads)
+        run->loads->batch = batch;
+    if (complete(run, &report, &error) == INCLOAD_OK) {
+        il_report_add(listing->loads->report, report);
+        incload_report_free(report);
+        return il_object_check(cx, listing->loads->report);
+    }
+    cx->error = error;
+    return il_explain(cx, il_format(cx, "batch %s: ", batch), "");
+}
+
+incload_status incload_pipeline_run_batches(incload_pipeline *pipeline, const char *first,
+                                            const char *last, incload_report **report,
+                                            incload_error **error)
+{
+    incload_run *listing = run_of(pipeline);
+    il_names batches = {0};
+    bool done = list_batches(listing, first, last, &batches);
+    if (done) {
+        listing->loads->report->lane = "none";
+        il_run_release(listing, false);
+    }
+    for (size_t i = 0; done && i < batches.count; i++)
+        done = run_batch(listing, batches.at[i]);
+    if (report)
+        *report =
+            done ? il_object_attach(&listing->object, listing->loads->report, "report") : NULL;
+    return finish(listing, done, error);
+}
+
 static bool connect_for_watermark(incload_run *run)
 {
-    if (!run || !il_ok(&run->object.cx) ||
-        !il_pipeline_check(&run->object.cx, run->loads->pipeline))
+    if (!is_sound(run))
         return false;
     if (!run->loads->pipeline->capture->watermark)
         return il_fail(&run->object.cx, INCLOAD_ERROR_USAGE,

@@ -2,7 +2,7 @@
 
 enum { FORMAT = 1 };
 
-typedef enum field_type { ID, WORD, TEXT, COUNT, TIME } field_type;
+typedef enum field_type { ID, WORD, TEXT, COUNT, TIME, BYTES } field_type;
 
 typedef struct field {
     const char *name;
@@ -58,6 +58,13 @@ static const layout log_table = {"log",
                                   {"message", TEXT},
                                   {"statement", TEXT}}};
 
+static const layout digests_table = {
+    "digests",
+    "incload_digests",
+    2,
+    0,
+    {{"pipeline_id", ID}, {"part", COUNT}, {"describes", TEXT}, {"entries", BYTES}}};
+
 static const layout format_table = {"format", "incload_format", 1, 0, {{"version", COUNT}}};
 
 static const layout watermarks_table = {"watermarks",
@@ -67,18 +74,17 @@ static const layout watermarks_table = {"watermarks",
                                         {{"pipeline_id", ID}, {"target", TEXT}, {"mark", TEXT}}};
 
 /* The format comes last, so that its row proves that the rest exists. */
-static const layout *const target_tables[] = {&state_table, &log_table, &format_table};
+static const layout *const target_tables[] = {&state_table, &log_table, &digests_table,
+                                              &format_table};
 
 static const char record_format[] = "INSERT INTO $format (version) VALUES ($version)";
 
 static il_table lay_out(il_sql *sql, const char *schema, const layout *spec, il_columns *indexed)
 {
     static const il_type types[] = {
-        [ID] = {.kind = IL_TEXT, .size = 32},
-        [WORD] = {.kind = IL_TEXT, .size = 32},
-        [TEXT] = {.kind = IL_TEXT},
-        [COUNT] = {.kind = IL_INT, .size = 64},
-        [TIME] = {.kind = IL_TIMESTAMP, .scale = 6},
+        [ID] = {.kind = IL_TEXT, .size = 32}, [WORD] = {.kind = IL_TEXT, .size = 32},
+        [TEXT] = {.kind = IL_TEXT},           [COUNT] = {.kind = IL_INT, .size = 64},
+        [BYTES] = {.kind = IL_BINARY},        [TIME] = {.kind = IL_TIMESTAMP, .scale = 6},
     };
     il_table table = il_table_named(sql, schema, spec->name);
     for (size_t i = 0; spec->fields[i].name; i++) {

@@ -7,7 +7,7 @@
 /* The schema that holds the tables: the host's choice, else @p otherwise. */
 const char *il_state_schema(il_sql *sql, const incload_db *db, const char *otherwise);
 
-/* Binds $format, $state, $log and $watermarks to the tables of that schema. */
+/* Binds $format, $state, $log, $digests and $watermarks to the tables of that schema. */
 void il_state_bind(il_sql *sql, const char *schema);
 
 /* Creates what is missing, and refuses a newer format. No transaction may be open. */

@@ -22,8 +22,10 @@ static bool shape(il_merge *merge, il_columns key)
     origin->flagged = NULL; /* a delete is a row like any other */
     if (!il_shape_columns(merge, origin->chosen, key, indexed))
         return false;
-    target->indexed = il_target_columns(target, indexed, "watermark");
-    merge->may_promote = true;
+    target->indexed = il_target_columns(target, indexed, "capture");
+    merge->may_promote = !merge->batch_column;
+    if (merge->batch_column && !il_batches_shape(merge, (il_columns){0}, (il_columns){0}))
+        return false;
     il_stage_declare(&merge->stages[IL_STAGE], target, "", target->loaded, (il_columns){0});
     return il_ok(merge->sql.cx);
 }
@@ -61,9 +63,27 @@ static void bind_candidates(il_merge *merge)
                         "$from_target AND $cursor >= (SELECT MIN($cursor) FROM $stage)");
 }
 
+/* A batch replaces the rows that it brought before. */
+static bool apply_batch(il_merge *merge)
+{
+    uint64_t *rows = merge->counts.rows;
+    if (!il_batches_consult(merge))
+        return false;
+    if (merge->rewinds || merge->calendar.reloads)
+        il_exec_counted(&merge->sql,
+                        "DELETE FROM $target WHERE $slice AND $undone($batch_of($target))",
+                        &merge->absent);
+    rows[INCLOAD_ROWS_DELETED] = merge->absent;
+    return il_insert_rows(merge, "$stage s", merge->target->loaded, merge->on_insert,
+                          &rows[INCLOAD_ROWS_INSERTED]) &&
+           il_calendar_record(merge) && il_calendar_prune(merge, "1 = 1");
+}
+
 static bool apply(il_merge *merge)
 {
     il_sql *sql = &merge->sql;
+    if (merge->batch_column)
+        return apply_batch(merge);
     il_let_list(sql, "compared", identifying_columns(merge));
     bind_candidates(merge);
     bool may_repeat =
@@ -79,4 +99,4 @@ static bool apply(il_merge *merge)
                           merge->on_insert, &merge->counts.rows[INCLOAD_ROWS_INSERTED]);
 }
 
-const il_kernel il_kernel_append = {.name = "append", .shape = shape, .apply = apply};
+const il_kernel il_kernel_append = {.shape = shape, .apply = apply};

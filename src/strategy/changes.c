@@ -1,18 +1,72 @@
 #include "strategy/merge.h"
 
+#include "base/convert.h"
+
 bool il_stage_absent_keys(il_merge *merge, const char *live)
 {
     il_sql scope = il_sql_within(&merge->sql);
+    il_context *cx = scope.cx;
+    const il_stage *all_keys = &merge->stages[IL_KEYS];
+    if (merge->has_every_key)
+        return il_ok(cx);
     il_let_template(&scope, "present", live);
+    il_let(&scope, "listed", merge->spared ? all_keys->table.sql : il_expand(&scope, "$stage"));
     il_let_list(&scope, "carried",
-                il_columns_plus(scope.cx, merge->key,
-                                il_columns_minus(scope.cx, merge->sequence, merge->key)));
+                il_columns_plus(cx, merge->key, il_columns_minus(cx, merge->sequence, merge->key)));
     return il_exec_counted(&scope,
                            "INSERT INTO $stage ($carried, incload_op)"
                            " SELECT $carried[$target.#], 3 FROM $target"
-                           "  WHERE $slice AND $present AND $lacks($stage, $target)",
+                           "  WHERE $slice AND $present AND $key[$target.# IS NOT NULL][ AND ]"
+                           "    AND $unlisted($listed, $target)",
                            &merge->absent) &&
-           il_check_emptiness(merge, merge->absent > 0);
+           (merge->gives == IL_SCOPE_RANGE || il_check_emptiness(merge, merge->absent > 0));
+}
+
+bool il_stage_withdrawn_keys(il_merge *merge, const char *keys)
+{
+    il_sql scope = il_sql_within(&merge->sql);
+    il_let(&scope, "keys", keys);
+    return il_exec_counted(
+        &scope,
+        "INSERT INTO $stage ($key, incload_op)"
+        " SELECT $key, 4 FROM ($keys) withdrawn WHERE $unlisted($stage, withdrawn)",
+        &merge->absent);
+}
+
+bool il_analyze(il_merge *merge, const il_stage *stage)
+{
+    il_sql scope = il_sql_within(&merge->sql);
+    il_let(&scope, "stage", stage->table.sql);
+    il_let_list(&scope, "analyzed",
+                il_columns_minus(scope.cx, stage->table.columns,
+                                 merge->key.count ? merge->values : (il_columns){0}));
+    return il_exec_if_known(&scope, "$analyze");
+}
+
+const char *il_flag_literal(il_merge *merge, bool truth)
+{
+    static const char *const spellings[2][2] = {{"0", "1"}, {"N", "Y"}};
+    const il_column *flag = &merge->flag;
+    const char *spelled = spellings[flag->type.kind == IL_TEXT][truth];
+    return il_literal(&merge->sql, flag,
+                      il_convert_setting(merge->sql.cx, spelled, &flag->type, "flag"));
+}
+
+il_columns il_with_flag(il_merge *merge, il_columns own, bool truth)
+{
+    il_column flag = merge->flag;
+    if (!flag.name)
+        return own;
+    flag.expr = il_flag_literal(merge, truth);
+    return il_columns_plus(merge->sql.cx, own, il_columns_of(&flag));
+}
+
+il_columns il_copied(il_merge *merge, il_columns columns)
+{
+    il_columns copied = il_columns_plus(merge->sql.cx, columns, (il_columns){0});
+    IL_EACH (column, copied)
+        column->expr = il_expand_for(&merge->sql, column, "s.#");
+    return copied;
 }
 
 bool il_insert_rows(il_merge *merge, const char *rows, il_columns columns, il_columns own,
@@ -28,32 +82,33 @@ bool il_insert_rows(il_merge *merge, const char *rows, il_columns columns, il_co
                            count);
 }
 
-static il_sql join_stage(il_merge *merge, const char *table, const char *where)
+static il_sql join(const il_sql *sql, il_columns key, const il_change *change)
 {
-    il_sql scope = il_sql_within(&merge->sql);
-    il_let_template(&scope, "changed", table);
-    il_let_template(&scope, "joined", "$stage s");
-    il_let_template(&scope, "joined_on", "$key[$changed.# = s.#][ AND ]");
-    il_let_template(&scope, "joined_where", where);
-    il_let_list(&scope, "joined_key", merge->key);
+    il_sql scope = il_sql_within(sql);
+    il_let_template(&scope, "changed", change->table);
+    il_let_template(&scope, "joined_rows", change->rows);
+    il_let_template(&scope, "joined", "$joined_rows s");
+    il_let_template(&scope, "joined_also", change->on ? change->on : "1 = 1");
+    il_let_template(&scope, "joined_on", "$key[$changed.# = s.#][ AND ] AND $joined_also");
+    il_let_template(&scope, "joined_where", change->where);
+    il_let_list(&scope, "joined_key", key);
     return scope;
 }
 
-bool il_update_matched(il_merge *merge, const char *where, il_columns copied, il_columns own,
-                       uint64_t *count)
+bool il_update_joined(const il_sql *sql, il_columns key, const il_change *change, uint64_t *count)
 {
-    il_sql scope = join_stage(merge, "$target", where);
-    il_let_list(&scope, "copied", copied);
-    il_let_list(&scope, "own", own);
+    il_sql scope = join(sql, key, change);
+    il_let_list(&scope, "set", change->set);
+    il_let_list(&scope, "own", change->own);
     return il_exec_counted(&scope,
-                           copied.count
-                               ? "$update_joined($copied[$assign(#, s.#)]$own[, # = $expr][])"
+                           change->set.count
+                               ? "$update_joined($set[$assign(#, $expr)]$own[, # = $expr][])"
                                : "$update_joined($own[# = $expr])",
                            count);
 }
 
-bool il_delete_matched(il_merge *merge, const char *table, const char *where, uint64_t *count)
+bool il_delete_joined(const il_sql *sql, il_columns key, const il_change *change, uint64_t *count)
 {
-    il_sql scope = join_stage(merge, table, where);
+    il_sql scope = join(sql, key, change);
     return il_exec_counted(&scope, "$delete_joined", count);
 }

@@ -3,23 +3,39 @@
 
 #include <inttypes.h>
 
-/* Names the first row s of a FROM clause by its key; NULL if there is no such row. */
-static const char *first_key(il_merge *merge, const char *from)
+const char *il_first_key(const il_sql *sql, il_columns key, const char *from)
 {
-    il_sql scope = il_sql_within(&merge->sql);
+    il_sql scope = il_sql_within(sql);
     il_rows row;
-    il_let_template(&scope, "from", from);
-    il_query(&scope, "SELECT 1$key[, $text(s.#)][] FROM $from $first_row", &row);
+    il_let_template(&scope, "searched", from);
+    il_let_list(&scope, "named", key);
+    il_query(&scope, "SELECT 1$named[, $text(s.#)][] FROM $searched $first_row", &row);
     if (!row.count)
         return NULL;
     const char *text = NULL;
-    for (size_t i = 0; i < merge->key.count; i++) {
+    for (size_t i = 0; i < key.count; i++) {
         const char *value = il_rows_at(&row, 0, i + 1);
-        text = il_join(
-            scope.cx, text, ", ",
-            il_format(scope.cx, "%s = %.80s", merge->key.at[i].name, value ? value : "NULL"));
+        text = il_join(scope.cx, text, ", ",
+                       il_format(scope.cx, "%s = %.80s", key.at[i].name, value ? value : "NULL"));
     }
     return text ? text : "(there is none)";
+}
+
+static const char *first_key(il_merge *merge, const char *from)
+{
+    return il_first_key(&merge->sql, merge->key, from);
+}
+
+static bool check_times(il_merge *merge)
+{
+    const char *key =
+        merge->time_column ? first_key(merge, "$stage s WHERE s.incload_time IS NULL") : NULL;
+    if (key)
+        return il_fail(
+            merge->sql.cx, INCLOAD_ERROR_DATA,
+            "the time column %s is NULL in the row with key %s; fill it in, or filter such rows out",
+            merge->time_column->name, key);
+    return il_ok(merge->sql.cx);
 }
 
 static bool name_the_null(il_merge *merge, il_columns suspects)
@@ -58,7 +74,7 @@ bool il_check_nulls(il_merge *merge)
     il_let_template(sql, "has_null", "$required[(# IS NULL$expr)][ OR ]");
     if (suspects.count && il_has_row(sql, "SELECT 1 FROM $stage WHERE $has_null"))
         return name_the_null(merge, suspects);
-    return il_ok(sql->cx);
+    return check_times(merge);
 }
 
 static bool refuse_merged_keys(il_merge *merge, const char *key)
@@ -80,7 +96,7 @@ static bool has_inexact_key(const il_merge *merge)
 static bool check_settled(il_merge *merge)
 {
     il_sql *sql = &merge->sql;
-    il_let_template(sql, "twins", "$stage twin JOIN $settled s ON $key[twin.# = s.#][ AND ]");
+    il_let_template(sql, "twins", "$stage twin JOIN $settled s ON $identity[twin.# = s.#][ AND ]");
     const char *key = NULL;
     if (has_inexact_key(merge) &&
         (key = first_key(merge, "$twins WHERE $key[$differs(twin.#, s.#)][ OR ]")))
@@ -103,14 +119,14 @@ bool il_settle_duplicates(il_merge *merge)
     il_sql *sql = &merge->sql;
     il_stage *settled = &merge->stages[IL_SETTLED];
     if ((merge->key_is_unique && !merge->edited) ||
-        !il_has_row(sql, "SELECT 1 FROM $stage GROUP BY $key HAVING COUNT(*) > 1") ||
+        !il_has_row(sql, "SELECT 1 FROM $stage GROUP BY $identity HAVING COUNT(*) > 1") ||
         !il_stage_create(settled))
         return il_ok(sql->cx);
     il_let(sql, "settled", settled->table.sql);
     il_let_list(sql, "staged", settled->table.columns);
     il_exec(sql,
             "INSERT INTO $settled ($staged) SELECT $staged FROM ("
-            "    SELECT $staged, ROW_NUMBER() OVER (PARTITION BY $key ORDER BY"
+            "    SELECT $staged, ROW_NUMBER() OVER (PARTITION BY $identity ORDER BY"
             "           CASE WHEN incload_op < 2 THEN 0 ELSE 1 END"
             "           $sequence[, CASE WHEN # IS NULL THEN 1 ELSE 0 END, $ordered(#) DESC][]"
             "           ) AS incload_place"
@@ -119,7 +135,8 @@ bool il_settle_duplicates(il_merge *merge)
     if (!check_settled(merge))
         return false;
     il_let(sql, "stage", settled->table.sql);
-    return il_exec_if_known(sql, "$analyze");
+    merge->had_duplicates = true;
+    return il_analyze(merge, settled);
 }
 
 bool il_check_key_spelling(il_merge *merge)
@@ -134,7 +151,7 @@ bool il_check_key_spelling(il_merge *merge)
 
 bool il_check_emptiness(il_merge *merge, bool would_delete)
 {
-    if (!would_delete || merge->strategy->allow_empty || merge->stages[IL_STAGE].rows)
+    if (!would_delete || merge->strategy->allow_empty || !il_merge_read_nothing(merge))
         return true;
     return il_fail(
         merge->sql.cx, INCLOAD_ERROR_DATA,

@@ -1,7 +1,6 @@
-/* The kernel for targets that hold each key's current row: upsert and replace. */
+/* The kernel for targets that hold each key's current row: upsert, replace and overwrite. */
 #include "strategy/merge.h"
 
-#include "base/convert.h"
 #include "base/name.h"
 
 static bool is_soft(const il_merge *merge)
@@ -9,22 +8,15 @@ static bool is_soft(const il_merge *merge)
     return merge->strategy->deletes == INCLOAD_DELETES_SOFT;
 }
 
-static bool is_replace(const il_merge *merge)
+/* The target is to equal the source, at least within the range. */
+static bool mirrors(const il_merge *merge)
 {
-    return merge->strategy->algorithm == INCLOAD_REPLACE;
+    return merge->strategy->algorithm != INCLOAD_UPSERT;
 }
 
-/* The control columns @p own, and the soft delete flag with this value. */
-static il_columns flagged(il_merge *merge, il_columns own, bool deleted)
+static bool by_batch(const il_merge *merge)
 {
-    il_sql *sql = &merge->sql;
-    il_column flag = merge->deleted_flag;
-    if (!is_soft(merge))
-        return own;
-    flag.expr = il_literal(
-        sql, &flag,
-        il_convert_setting(sql->cx, deleted ? "1" : "0", &flag.type, "soft delete flag"));
-    return il_columns_plus(sql->cx, own, il_columns_of(&flag));
+    return merge->gives == IL_SCOPE_BATCH;
 }
 
 /* A source's flag that has the name of the soft delete flag becomes it. */
@@ -44,52 +36,101 @@ static bool shape_soft_flag(il_merge *merge)
     if (!is_soft(merge))
         return true;
     if (!il_target_own(merge->target, merge->strategy->columns[INCLOAD_COLUMN_DELETED],
-                       (il_type){.kind = IL_BOOL}, "soft delete flag", &merge->deleted_flag))
+                       (il_type){.kind = IL_BOOL}, "soft delete flag", &merge->flag))
         return false;
-    il_let_list(sql, "set_flag", flagged(merge, (il_columns){0}, true));
+    il_let_list(sql, "set_flag", il_with_flag(merge, (il_columns){0}, true));
     il_let_template(sql, "live", "$set_flag[($target.# IS NULL OR $target.# <> $expr)]");
     return il_ok(sql->cx);
+}
+
+static bool check_key(il_merge *merge, il_columns key)
+{
+    if (key.count || (merge->strategy->deletes == INCLOAD_DELETES_HARD && !by_batch(merge)))
+        return true;
+    return il_fail(
+        merge->sql.cx, INCLOAD_ERROR_USAGE,
+        "%s needs a key to load by batch, or to keep deleted rows; name its columns with "
+        "incload_strategy_add_key",
+        merge->name);
+}
+
+/* Each run finds the rows of a window by its column, so a new table gets an index on that. */
+static bool shape_columns(il_merge *merge, il_columns key)
+{
+    il_context *cx = merge->sql.cx;
+    il_target *target = merge->target;
+    bool ranged = merge->gives == IL_SCOPE_RANGE && merge->prunes;
+    il_columns window =
+        il_columns_of(ranged ? il_origin_chosen(merge->origin, merge->cursor) : NULL);
+    if (ranged && !window.count)
+        return il_fail(cx, INCLOAD_ERROR_USAGE,
+                       "the target's rows are placed in the window by %s, so it must be among the "
+                       "chosen columns",
+                       merge->cursor->name);
+    if (!il_shape_columns(merge, data_columns(merge), key,
+                          il_columns_plus(cx, key, il_columns_minus(cx, window, key))))
+        return false;
+    target->indexed = il_target_columns(target, window, "window");
+    if (!target->table.exists)
+        target->table.key = merge->key;
+    return shape_soft_flag(merge);
 }
 
 static bool shape(il_merge *merge, il_columns key)
 {
     il_context *cx = merge->sql.cx;
     il_target *target = merge->target;
-    incload_deletes deletes = merge->strategy->deletes;
-    if (!key.count && deletes != INCLOAD_DELETES_HARD)
-        return il_fail(
-            cx, INCLOAD_ERROR_USAGE,
-            "without a key no row can be told to be deleted; name a key, or keep hard deletes");
-    if (!il_shape_columns(merge, data_columns(merge), key, key) || !shape_soft_flag(merge))
-        return false;
-    if (!target->table.exists)
-        target->table.key = merge->key;
+    bool deletes = merge->strategy->deletes != INCLOAD_DELETES_IGNORE;
+    merge->prunes = deletes && (mirrors(merge) || merge->strategy->delete_absent);
+    merge->is_snapshot = merge->prunes && by_batch(merge);
     merge->keys_rows = key.count > 0;
-    merge->may_promote = true;
-    merge->appetite.deletes = deletes != INCLOAD_DELETES_IGNORE && key.count;
-    merge->appetite.departures = merge->appetite.deletes && merge->reads_changes;
-    il_stage_declare(&merge->stages[IL_STAGE], target, "", target->loaded, merge->key);
-    if (key.count)
-        il_stage_declare(&merge->stages[IL_SETTLED], target, "s", target->loaded, merge->key);
-    if (merge->sequence.count && merge->appetite.deletes && !is_replace(merge))
+    if (!check_key(merge, key) || !shape_columns(merge, key) ||
+        (by_batch(merge) && !il_batches_shape(merge, target->loaded, merge->key)))
+        return false;
+    merge->may_promote = !by_batch(merge);
+    merge->appetite.deletes = deletes && key.count;
+    merge->appetite.departures =
+        merge->appetite.deletes &&
+        (merge->gives == IL_SCOPE_NONE || (merge->gives == IL_SCOPE_RANGE && !merge->prunes));
+    merge->sifts = merge->gives == IL_SCOPE_ALL && il_columns_cover(merge->key, target->table.key);
+    il_let(&merge->sql, "current", "1 = 1");
+    il_shape_stages(merge);
+    if (by_batch(merge))
+        il_batches_declare(merge);
+    else if (merge->sequence.count && merge->appetite.deletes && !mirrors(merge))
         il_ledger_declare(
             merge,
-            il_columns_plus(cx, merge->key, il_columns_minus(cx, merge->sequence, merge->key)));
+            il_columns_plus(cx, merge->key, il_columns_minus(cx, merge->sequence, merge->key)),
+            merge->key);
     return il_ok(cx);
+}
+
+static bool update(il_merge *merge, const char *where, il_columns copied, il_columns own,
+                   uint64_t *count)
+{
+    il_change change = {.table = "$target",
+                        .rows = "$stage",
+                        .where = where,
+                        .set = il_copied(merge, copied),
+                        .own = own};
+    return il_update_joined(&merge->sql, merge->key, &change, count);
 }
 
 static bool delete_rows(il_merge *merge)
 {
     uint64_t *deleted = &merge->counts.rows[INCLOAD_ROWS_DELETED];
     uint64_t before = il_count_for_limit(merge, "$live");
-    il_columns own = flagged(merge, merge->on_update, true);
+    il_columns own = il_with_flag(merge, merge->on_update, true);
+    il_change removal = {.table = "$target",
+                         .rows = "$stage",
+                         .where = is_soft(merge) ? "s.incload_op = 4" : "s.incload_op > 0"};
+    if (!is_soft(merge) || by_batch(merge))
+        il_delete_joined(&merge->sql, merge->key, &removal, deleted);
     if (is_soft(merge)) {
-        il_update_matched(merge, "s.incload_op = 1 AND $live", merge->values, own, deleted);
-        il_update_matched(merge, "s.incload_op > 1 AND $live", (il_columns){0}, own, deleted);
-    } else {
-        il_delete_matched(merge, "$target", "s.incload_op > 0", deleted);
+        update(merge, "s.incload_op = 1 AND $live", merge->values, own, deleted);
+        update(merge, "s.incload_op > 1 AND $live", (il_columns){0}, own, deleted);
     }
-    return il_check_delete_limit(merge, *deleted, before);
+    return merge->rewinds || il_check_delete_limit(merge, *deleted, before);
 }
 
 static bool update_rows(il_merge *merge, bool has_deletes)
@@ -98,13 +139,13 @@ static bool update_rows(il_merge *merge, bool has_deletes)
     il_let_template(&merge->sql, "has_changed", "(1 = 0$values[ OR $differs($target.#, s.#)][])");
     if (!merge->values.count && !is_soft(merge))
         return il_ok(merge->sql.cx);
-    il_update_matched(merge,
-                      is_soft(merge) ? "s.incload_op = 0 AND ($has_changed OR NOT $live)"
-                                     : "s.incload_op = 0 AND $has_changed",
-                      merge->values, flagged(merge, merge->on_update, false), updated);
+    update(merge,
+           is_soft(merge) ? "s.incload_op = 0 AND ($has_changed OR NOT $live)"
+                          : "s.incload_op = 0 AND $has_changed",
+           merge->values, il_with_flag(merge, merge->on_update, false), updated);
     if (is_soft(merge) && has_deletes && merge->values.count)
-        il_update_matched(merge, "s.incload_op = 1 AND $has_changed", merge->values,
-                          merge->on_update, updated);
+        update(merge, "s.incload_op = 1 AND $has_changed", merge->values, merge->on_update,
+               updated);
     return il_ok(merge->sql.cx);
 }
 
@@ -114,13 +155,18 @@ static bool insert_rows(il_merge *merge, bool into_nothing)
     il_sql *sql = &merge->sql;
     uint64_t *inserted = &merge->counts.rows[INCLOAD_ROWS_INSERTED];
     il_columns columns = merge->target->loaded;
+    il_let_template(
+        sql, "is_new",
+        il_columns_cover(merge->key, merge->target->table.key)
+            ? "$unlisted($target, s)"
+            : "$not_among(SELECT $key FROM $target WHERE $key[# IS NOT NULL][ AND ], s)");
     il_let_template(sql, "new_rows",
                     into_nothing ? "$stage s WHERE s.incload_op = $1"
-                                 : "$stage s WHERE s.incload_op = $1 AND $lacks($target, s)");
-    il_insert_rows(merge, "$new_rows(0)", columns, flagged(merge, merge->on_insert, false),
+                                 : "$stage s WHERE s.incload_op = $1 AND $is_new");
+    il_insert_rows(merge, "$new_rows(0)", columns, il_with_flag(merge, merge->on_insert, false),
                    inserted);
     if (is_soft(merge))
-        il_insert_rows(merge, "$new_rows(1)", columns, flagged(merge, merge->on_insert, true),
+        il_insert_rows(merge, "$new_rows(1)", columns, il_with_flag(merge, merge->on_insert, true),
                        inserted);
     return il_ok(sql->cx);
 }
@@ -129,51 +175,68 @@ static bool insert_rows(il_merge *merge, bool into_nothing)
 static bool delete_and_insert(il_merge *merge)
 {
     uint64_t *rows = merge->counts.rows;
-    if (!il_check_emptiness(merge, !merge->target->is_empty) ||
-        !il_exec_counted(&merge->sql, "DELETE FROM $target WHERE $slice",
-                         &rows[INCLOAD_ROWS_DELETED]) ||
+    uint64_t before = il_count_for_limit(merge, "1 = 1");
+    if ((merge->gives != IL_SCOPE_RANGE && !il_check_emptiness(merge, !merge->target->is_empty)) ||
+        !il_exec_counted(&merge->sql, "DELETE FROM $target WHERE $slice AND $in_scope",
+                         &merge->absent) ||
         !insert_rows(merge, true))
         return false;
-    merge->absent = rows[INCLOAD_ROWS_DELETED];
     uint64_t kept = rows[INCLOAD_ROWS_INSERTED];
-    return il_check_delete_limit(merge, merge->absent > kept ? merge->absent - kept : 0,
-                                 merge->absent);
+    rows[INCLOAD_ROWS_DELETED] = merge->absent;
+    return il_check_delete_limit(merge, merge->absent > kept ? merge->absent - kept : 0, before);
 }
 
 static bool cannot_merge(il_merge *merge)
 {
     if (!merge->key.count)
         return true;
-    return is_replace(merge) && merge->strategy->deletes == INCLOAD_DELETES_HARD &&
+    return merge->strategy->algorithm == INCLOAD_REPLACE && !by_batch(merge) &&
+           merge->strategy->deletes == INCLOAD_DELETES_HARD &&
            !il_columns_cover(merge->key, merge->target->table.key) &&
            il_has_row(&merge->sql,
                       "SELECT 1 FROM $target WHERE $slice GROUP BY $key"
                       " HAVING COUNT(*) > 1 $key[OR # IS NULL][ ]");
 }
 
-static bool apply(il_merge *merge)
+static bool merge_stage(il_merge *merge)
 {
     bool empty = merge->target->is_empty;
-    bool prunes = (is_replace(merge) || merge->strategy->delete_absent) &&
-                  merge->plan->scope == IL_SCOPE_ALL && merge->appetite.deletes && !empty;
-    if (merge->key.count && !(il_settle_duplicates(merge) && il_check_key_spelling(merge)))
-        return false;
-    if (cannot_merge(merge))
-        return delete_and_insert(merge);
-    if (prunes && !il_stage_absent_keys(merge, "$live"))
-        return false;
-    if (merge->sequence.count && !is_replace(merge) && !il_ledger_guard_sequence(merge))
-        return false;
     bool has_deletes = merge->absent || merge->edited || merge->reads_operations;
     if (!empty && !((!has_deletes || delete_rows(merge)) && update_rows(merge, has_deletes)))
         return false;
     bool all_updated = merge->counts.rows[INCLOAD_ROWS_UPDATED] == merge->stages[IL_STAGE].rows &&
-                       il_columns_cover(merge->key, merge->target->table.key);
+                       il_columns_cover(merge->key, merge->target->table.key) && !by_batch(merge);
     return all_updated || insert_rows(merge, empty);
 }
 
-const il_kernel il_kernel_replace = {
-    .name = "replace", .needs_snapshot = true, .shape = shape, .apply = apply};
+/* Below the horizon only a key's latest row can ever be shown again. */
+static bool apply_batch(il_merge *merge)
+{
+    if (!il_batches_consult(merge))
+        return false;
+    bool is_alone = merge->is_first_batch && merge->target->is_empty && !merge->reads_operations;
+    return (is_alone || il_batches_pick_winners(merge)) && merge_stage(merge) &&
+           il_calendar_record(merge) &&
+           il_calendar_prune(merge,
+                             "($is_superseded OR EXISTS (SELECT 1 FROM $target"
+                             " WHERE $key[$target.# = $ledger.#][ AND ] AND $live"
+                             "   AND $batch_of($target) < $horizon))");
+}
 
-const il_kernel il_kernel_upsert = {
-    .name = "upsert", .needs_key = true, .shape = shape, .apply = apply};
+static bool apply(il_merge *merge)
+{
+    if (merge->key.count && !(il_settle_duplicates(merge) && il_check_key_spelling(merge)))
+        return false;
+    if (by_batch(merge))
+        return apply_batch(merge);
+    if (cannot_merge(merge))
+        return delete_and_insert(merge);
+    if (merge->prunes && merge->plan->scope != IL_SCOPE_NONE && !merge->target->is_empty &&
+        !il_stage_absent_keys(merge, "$live AND $in_scope"))
+        return false;
+    return (!merge->sequence.count || mirrors(merge) || il_ledger_guard_sequence(merge)) &&
+           merge_stage(merge);
+}
+
+const il_kernel il_kernel_mirror = {.shape = shape, .apply = apply};
+const il_kernel il_kernel_upsert = {.needs_key = true, .shape = shape, .apply = apply};

@@ -1,7 +1,7 @@
 /* The ledger holds what a target cannot show, such as the sequence at which a key was deleted. */
 #include "strategy/merge.h"
 
-void il_ledger_declare(il_merge *merge, il_columns columns)
+void il_ledger_declare(il_merge *merge, il_columns columns, il_columns indexed)
 {
     il_sql *sql = &merge->sql;
     const il_state *state = merge->target->state;
@@ -11,6 +11,7 @@ void il_ledger_declare(il_merge *merge, il_columns columns)
     merge->ledger.columns = il_columns_plus(sql->cx, columns, il_columns_of(&operation));
     IL_EACH (column, merge->ledger.columns)
         column->not_null = false;
+    merge->ledger_index = il_indexable(indexed);
     il_let(sql, "ledger", merge->ledger.sql);
 }
 
@@ -39,7 +40,7 @@ bool il_ledger_build(il_merge *merge)
         il_exec(sql, "DROP TABLE $ledger");
     else if (ledger->exists)
         return add_missing_columns(merge);
-    return il_table_ensure(sql, ledger, merge->stages[IL_STAGE].indexed, &made);
+    return il_table_ensure(sql, ledger, merge->ledger_index, &made);
 }
 
 /* The condition that the row t comes after the staged row. NULL is the earliest value. */
@@ -72,7 +73,9 @@ bool il_ledger_guard_sequence(il_merge *merge)
         return il_ok(scope.cx);
     il_let_list(&scope, "buried", merge->ledger.columns);
     return il_exec(&scope, "$drop_outdated_by($ledger)") &&
-           il_delete_matched(merge, "$ledger", "1 = 1", &replaced) &&
+           il_delete_joined(&scope, merge->key,
+                            &(il_change){.table = "$ledger", .rows = "$stage", .where = "1 = 1"},
+                            &replaced) &&
            il_exec(&scope,
                    "INSERT INTO $ledger ($buried)"
                    " SELECT $buried FROM $stage WHERE incload_op > 0");

@@ -1,32 +1,70 @@
 #include "strategy/merge.h"
 
-static const il_kernel *kernel_of(const incload_strategy *strategy)
+enum {
+    DELTAS = 1 << IL_SCOPE_NONE,
+    SNAPSHOTS = 1 << IL_SCOPE_ALL,
+    RANGES = 1 << IL_SCOPE_RANGE,
+    BATCHES = 1 << IL_SCOPE_BATCH,
+    ANYTHING = DELTAS | SNAPSHOTS | RANGES | BATCHES
+};
+
+static const struct algorithm {
+    const char *name; /* as the state records it */
+    const il_kernel *kernel;
+    unsigned takes;
+} algorithms[] = {
+    [INCLOAD_REPLACE] = {"replace", &il_kernel_mirror, SNAPSHOTS | BATCHES},
+    [INCLOAD_UPSERT] = {"upsert", &il_kernel_upsert, ANYTHING},
+    [INCLOAD_APPEND] = {"append", &il_kernel_append, ANYTHING},
+    [INCLOAD_HISTORY_FULL] = {"history-full", &il_kernel_history, SNAPSHOTS | BATCHES},
+    [INCLOAD_HISTORY_INCREMENTAL] = {"history-incremental", &il_kernel_history, ANYTHING},
+    [INCLOAD_HISTORY_DELETES] = {"history-deletes", &il_kernel_history, ANYTHING},
+    [INCLOAD_HISTORY_FULL_DELETES] = {"history-full-deletes", &il_kernel_history,
+                                      SNAPSHOTS | BATCHES},
+    [INCLOAD_HISTORY_EVENTS] = {"history-events", &il_kernel_history, ANYTHING},
+    [INCLOAD_OVERWRITE] = {"overwrite", &il_kernel_mirror, RANGES},
+};
+
+bool il_merge_keeps_times(const incload_strategy *strategy, il_scope gives)
 {
-    static const il_kernel *const kernels[] = {
-        [INCLOAD_REPLACE] = &il_kernel_replace,
-        [INCLOAD_UPSERT] = &il_kernel_upsert,
-        [INCLOAD_APPEND] = &il_kernel_append,
-    };
-    return kernels[strategy->algorithm];
+    return gives == IL_SCOPE_BATCH || algorithms[strategy->algorithm].kernel == &il_kernel_history;
 }
 
-bool il_merge_check_pairing(il_context *cx, const incload_strategy *strategy, bool snapshots)
+static bool has_history_settings(const incload_strategy *strategy)
 {
-    const il_kernel *kernel = kernel_of(strategy);
-    if (kernel->needs_snapshot && !snapshots)
-        return il_fail(cx, INCLOAD_ERROR_USAGE,
-                       "%s needs a snapshot, and this capture gives only changes; use a full "
-                       "capture, or a strategy such as upsert",
-                       kernel->name);
-    return true;
+    return strategy->time_type || strategy->time_column || strategy->has_open_end ||
+           strategy->inclusive_ends || strategy->untracked.count || strategy->loaded_dates.count ||
+           strategy->columns[INCLOAD_COLUMN_CURRENT];
+}
+
+bool il_merge_check_pairing(il_context *cx, const incload_strategy *strategy, il_scope gives)
+{
+    const struct algorithm *algorithm = &algorithms[strategy->algorithm];
+    const char *complaint = NULL;
+    if (!(algorithm->takes & 1U << gives))
+        complaint =
+            algorithm->takes == RANGES
+                ? "needs a range; use a window capture"
+                : "needs a snapshot, and this capture gives only part of the source; use a full or "
+                  "batch capture, or a strategy that takes deltas";
+    else if (strategy->horizon && !il_merge_keeps_times(strategy, gives))
+        complaint = "has a horizon only when it loads by batch";
+    else if (algorithm->kernel != &il_kernel_history && has_history_settings(strategy))
+        complaint = "keeps no versions, so the settings of history.h make no sense for it";
+    return !complaint || il_fail(cx, INCLOAD_ERROR_USAGE, "%s %s", algorithm->name, complaint);
 }
 
 bool il_merge_prepare(il_merge *merge)
 {
+    const incload_strategy *strategy = merge->strategy;
     il_columns key = {0};
-    merge->kernel = kernel_of(merge->strategy);
+    merge->kernel = algorithms[strategy->algorithm].kernel;
+    merge->name = algorithms[strategy->algorithm].name;
     merge->sql = il_sql_within(&merge->target->sql);
-    return il_shape_key(merge, &key) && merge->kernel->shape(merge, key);
+    merge->batch_column = merge->gives == IL_SCOPE_BATCH ? merge->cursor : NULL;
+    if (strategy->time_column)
+        merge->time_column = il_origin_column(merge->origin, strategy->time_column, "time");
+    return il_ok(merge->sql.cx) && il_shape_key(merge, &key) && merge->kernel->shape(merge, key);
 }
 
 static bool create_stages(il_merge *merge)
@@ -45,28 +83,57 @@ bool il_merge_build(il_merge *merge)
 
 il_select il_merge_select(il_merge *merge)
 {
+    il_context *cx = merge->sql.cx;
     il_target *target = merge->target;
+    il_columns read = il_columns_plus(cx, target->read, merge->also_read);
     il_appetite appetite = merge->appetite;
+    il_plan plan = *merge->plan;
     appetite.key = merge->key;
-    appetite.timing = merge->sequence;
+    appetite.timing = il_columns_plus(cx, merge->sequence, merge->also_read);
     appetite.key_is_unique = merge->key_is_unique;
     appetite.departures &= !target->is_empty;
-    il_select select = il_plan_select(merge->plan, merge->origin, target->read, &appetite,
-                                      il_operation_column(&merge->sql));
-    merge->reads_operations = select.columns.count > target->read.count;
+    /* Without a key, rows from outside the range could not be told from those that are there. */
+    if (plan.range && merge->prunes && !merge->keys_rows && !target->is_empty)
+        plan.where = plan.range;
+    il_select select =
+        il_plan_select(&plan, merge->origin, read, &appetite, il_operation_column(&merge->sql));
+    merge->reads_operations = select.columns.count > read.count;
     if (merge->may_promote && !merge->reads_operations)
         il_stage_offer_as_target(&merge->stages[IL_STAGE]);
     return select;
 }
 
+bool il_merge_read_nothing(const il_merge *merge)
+{
+    return merge->stages[IL_STAGE].rows + merge->spared == 0;
+}
+
+static void bind_stage(il_merge *merge)
+{
+    const char *range = merge->plan->range_in_target;
+    il_let(&merge->sql, "stage", merge->stages[IL_STAGE].table.sql);
+    il_let(&merge->sql, "in_scope", range ? range : "1 = 1");
+}
+
+bool il_merge_list_strays(il_merge *merge)
+{
+    il_stage *keys = &merge->stages[IL_KEYS];
+    bind_stage(merge);
+    il_sql sql = il_sql_within(&merge->sql);
+    if (!il_analyze(merge, &merge->stages[IL_STAGE]) || !il_stage_create(keys))
+        return false;
+    il_let(&sql, "keys", keys->table.sql);
+    return il_exec_counted(&sql,
+                           "INSERT INTO $keys ($key, incload_place)"
+                           " SELECT $key, ROW_NUMBER() OVER (ORDER BY $key) FROM $target"
+                           "  WHERE $slice AND $in_scope AND $live AND $unlisted($stage, $target)",
+                           &keys->rows);
+}
+
 static bool study_stage(il_merge *merge)
 {
-    il_sql *sql = &merge->sql;
-    il_let_list(sql, "analyzed", merge->key.count ? merge->key : merge->target->loaded);
-    if (merge->target->is_empty)
-        return il_ok(sql->cx);
-    il_exec_if_known(sql, "$tune_merge");
-    return il_exec_if_known(sql, "$analyze");
+    il_exec_if_known(&merge->sql, "$tune_merge");
+    return merge->target->is_empty || il_analyze(merge, &merge->stages[IL_STAGE]);
 }
 
 static void count_unchanged(il_merge *merge)
@@ -82,7 +149,7 @@ bool il_merge_apply(il_merge *merge)
 {
     il_sql *sql = &merge->sql;
     il_stage *stage = &merge->stages[IL_STAGE];
-    il_let(sql, "stage", stage->table.sql);
+    bind_stage(merge);
     if (merge->edited)
         stage->rows = (uint64_t)il_query_int(sql, "SELECT COUNT(*) FROM $stage");
     bool built = !merge->target->db->session.facts.transactional_ddl;

@@ -4,22 +4,39 @@
 
 #include "lane/plan.h"
 #include "state/log.h"
-#include "strategy/strategy.h"
+#include "strategy/intervals.h"
 
 typedef struct il_merge il_merge;
 
-/* What differs between algorithms. */
 typedef struct il_kernel {
-    const char *name; /* as the state records it */
     bool needs_key;
-    bool needs_snapshot;
 
     /* Maps the columns to the target, and declares the stages and the ledger. */
     bool (*shape)(il_merge *merge, il_columns key);
     bool (*apply)(il_merge *merge);
+
+    /* Optional: whether no later snapshot has been loaded. */
+    bool (*is_latest)(il_merge *merge);
 } il_kernel;
 
-enum { IL_STAGE, IL_SETTLED, IL_STAGES };
+enum {
+    IL_STAGE,
+    IL_SETTLED,  /* the same with one row a key, if it had more */
+    IL_KEYS,     /* all of a snapshot's keys, or those that left a range */
+    IL_AFFECTED, /* the keys whose history changes */
+    IL_WORKED,   /* their observations, or their rival batches */
+    IL_STAGES
+};
+
+#define IL_KEYS_SUFFIX "k"
+
+/* What the ledger says of the time that is being loaded. */
+typedef struct il_calendar {
+    bool reloads;
+    bool horizon_moved;
+    const char *next;   /* the first loaded date after it, or NULL */
+    const char *latest; /* the last loaded date that stays, or NULL */
+} il_calendar;
 
 struct il_merge {
     /* Set by the run. */
@@ -27,32 +44,53 @@ struct il_merge {
     il_origin *origin;
     il_target *target;
     const il_plan *plan;
+    il_scope gives;          /* what the capture reads on an ordinary run */
+    const il_column *cursor; /* the source's column by which it does that, if any */
     const char *partition_value;
-    const char *label; /* for the source column */
+    const char *label; /* for the control column */
     il_moment started;
-    const il_column *cursor; /* the source's, if the capture has one */
-    bool reads_changes;      /* the capture gives deltas, at least at times */
-    bool starts_over;        /* what the ledger says is void */
-    bool edited;             /* the host may have changed the stage */
+    const char *time; /* the batch, the as-of time, or where to rewind to; may be NULL */
+    bool rewinds;
+    bool starts_over;   /* what the ledger says is void */
+    bool edited;        /* the host may have changed the stage */
+    uint64_t spared;    /* rows that were read but not staged, as they are unchanged */
+    bool has_every_key; /* it is known that no key is absent */
 
+    /* Set by il_merge_prepare. */
     const il_kernel *kernel;
-    il_sql sql; /* binds $stage, $ledger and the lists below */
+    const char *name; /* with the settings that the stored rows depend on */
+    il_sql sql;       /* binds $stage, $ledger, $columns, and the next three lists */
     il_columns key;
     il_columns sequence;
-    il_columns values;    /* the loaded columns that an update sets */
+    il_columns values; /* the loaded columns that an update sets */
+    il_columns untracked;
     il_columns on_insert; /* the library's own, with their literals */
     il_columns on_update;
-    il_columns own_key; /* columns that the kernel adds to the table's key */
-    bool keys_rows;     /* else the key only names rows in messages */
-    bool key_is_unique;
-    bool key_is_respelled; /* a change of its case is an update, as both sides ignore case */
-    bool may_promote;
+    il_column flag; /* for soft deletes or current versions; it has no name if there is none */
+    il_columns also_read; /* from the source into the stage, beside the loaded columns */
+    const il_column *batch_column;
+    const il_column *time_column;
+    il_timeline timeline; /* it has no scope unless rows have times */
+    il_intervals intervals;
     il_appetite appetite;
     il_stage stages[IL_STAGES];
     il_table ledger; /* it has no columns if there is none */
-    il_column deleted_flag;
+    il_columns ledger_index;
+    bool keys_rows; /* else the key only names rows in messages */
+    bool key_is_unique;
+    bool key_is_respelled; /* a change of its case is an update, as both sides ignore case */
+    bool prunes;           /* absent keys are deleted */
+    bool is_snapshot;      /* a dated one */
+    bool replaces;         /* loading a time again takes back what it said */
+    bool sifts;            /* unchanged rows need not be staged; $current are those compared */
+    bool may_promote;
 
+    /* Set on the way. */
     bool reads_operations; /* else every staged row is a put */
+    bool had_duplicates;
+    bool is_first_batch;
+    bool wrote; /* something that the counts do not show */
+    il_calendar calendar;
     uint64_t absent;
     il_counts counts;
 };
@@ -60,7 +98,8 @@ struct il_merge {
 /* ---- merge.c ---- */
 
 /* Refuses a strategy that cannot work with a capture, before any database is asked. */
-bool il_merge_check_pairing(il_context *cx, const incload_strategy *strategy, bool snapshots);
+bool il_merge_check_pairing(il_context *cx, const incload_strategy *strategy, il_scope gives);
+bool il_merge_keeps_times(const incload_strategy *strategy, il_scope gives);
 
 /* Resolves the names. The target must have been described. */
 bool il_merge_prepare(il_merge *merge);
@@ -71,20 +110,30 @@ bool il_merge_build(il_merge *merge);
 /* The change rows that the plan gives this strategy. */
 il_select il_merge_select(il_merge *merge);
 
+/* Numbers in the stage IL_KEYS the keys that the target has in the range, and the stage lacks. */
+bool il_merge_list_strays(il_merge *merge);
+bool il_merge_read_nothing(const il_merge *merge);
 bool il_merge_apply(il_merge *merge);
 
-/* ---- shape.c: for the kernels ---- */
+/* ---- shape.c ---- */
 
+/* The chosen columns for names in the source. The partition need not be one of the source's. */
+il_columns il_shape_resolve(il_merge *merge, il_names names, const char *role);
 bool il_shape_key(il_merge *merge, il_columns *key);
 
 /* Maps @p data, and sets the key, the sequence, the values and the control columns. */
 bool il_shape_columns(il_merge *merge, il_columns data, il_columns key, il_columns indexed);
 
+/* Declares the stages that every keyed kernel has. */
+void il_shape_stages(il_merge *merge);
+
 /* ---- checks.c ---- */
 
+/* Names the first row s of a FROM clause by its key; NULL if there is no such row. */
+const char *il_first_key(const il_sql *sql, il_columns key, const char *from);
 bool il_check_nulls(il_merge *merge);
 
-/* Leaves one row a key in $stage, or refuses. */
+/* Leaves one row a key and time in $stage, or refuses. */
 bool il_settle_duplicates(il_merge *merge);
 
 /* Refuses keys that the target's collation would take for others that it has. */
@@ -97,27 +146,83 @@ bool il_check_delete_limit(il_merge *merge, uint64_t deleted, uint64_t before);
 
 /* ---- changes.c: statements that the kernels share ---- */
 
-/* Adds an IL_ABSENT row for each key that meets @p live in the target and is not in the stage. */
+/* Adds an IL_ABSENT row for each key that meets @p live in the target and was not read. */
 bool il_stage_absent_keys(il_merge *merge, const char *live);
 
-/* Inserts @p columns from the query @p rows, which is called s, with the constants @p own. */
+/* Adds an IL_WITHDRAWN row for each key that a finished query gives and the stage lacks. */
+bool il_stage_withdrawn_keys(il_merge *merge, const char *keys);
+bool il_analyze(il_merge *merge, const il_stage *stage);
+
+/* The flag's literal; and the control columns @p own with the flag, if there is one. */
+const char *il_flag_literal(il_merge *merge, bool truth);
+il_columns il_with_flag(il_merge *merge, il_columns own, bool truth);
+
+/* Inserts @p columns from the FROM clause @p rows, which is called s, and the expressions @p own.
+ */
 bool il_insert_rows(il_merge *merge, const char *rows, il_columns columns, il_columns own,
                     uint64_t *count);
 
-/* Changes the target's rows that share their key with a row s of $stage, where @p where holds. */
-bool il_update_matched(il_merge *merge, const char *where, il_columns copied, il_columns own,
-                       uint64_t *count);
-bool il_delete_matched(il_merge *merge, const char *table, const char *where, uint64_t *count);
+/* A change to the rows of a table that share their key with a row s of another. All are templates.
+ */
+typedef struct il_change {
+    const char *table;
+    const char *rows;
+    const char *on; /* what else it takes to leave one s for each row; may be NULL */
+    const char *where;
+    il_columns set; /* with expressions on s */
+    il_columns own; /* with constants */
+} il_change;
+
+/* The columns, each with its value in s as its expression. */
+il_columns il_copied(il_merge *merge, il_columns columns);
+bool il_update_joined(const il_sql *sql, il_columns key, const il_change *change, uint64_t *count);
+bool il_delete_joined(const il_sql *sql, il_columns key, const il_change *change, uint64_t *count);
 
 /* ---- ledger.c ---- */
 
-void il_ledger_declare(il_merge *merge, il_columns columns);
+void il_ledger_declare(il_merge *merge, il_columns columns, il_columns indexed);
 bool il_ledger_build(il_merge *merge);
 
 /* Drops the staged rows that are older than what the target or a tombstone has, and buries the
  * deletes among the rest. */
 bool il_ledger_guard_sequence(il_merge *merge);
 
-extern const il_kernel il_kernel_replace, il_kernel_upsert, il_kernel_append;
+/* ---- calendar.c ---- */
+
+/* Declares a ledger of the columns @p kept and a time, and binds $at to the time that is loaded. */
+void il_calendar_declare(il_merge *merge, il_columns kept, il_columns key);
+bool il_calendar_is_open(il_merge *merge);
+
+/* Starts the calendar, with a horizon and a query for the dates called `loaded`; both may be NULL.
+ */
+bool il_calendar_open(il_merge *merge, const char *horizon, const char *dates);
+bool il_calendar_mark(il_merge *merge, const char *time, bool has_rows);
+
+/* Sets `calendar`. Refuses an empty reload, and an @p earliest time that is before the horizon. */
+bool il_calendar_consult(il_merge *merge, const char *earliest);
+
+/* Marks the time as loaded, or forgets all from it on after a rewind. */
+bool il_calendar_record(il_merge *merge);
+
+/* If the horizon moved, drops the older rows that meet @p needless, which can use $is_superseded.
+ */
+bool il_calendar_prune(il_merge *merge, const char *needless);
+
+/* ---- batches.c ---- */
+
+/* Sets the timeline and the calendar, and binds $batch_of(row) and $undone(time). */
+bool il_batches_shape(il_merge *merge, il_columns kept, il_columns key);
+void il_batches_declare(il_merge *merge);
+bool il_batches_consult(il_merge *merge);
+
+/* Leaves in $stage what each key is to show, and in the ledger what it is not. */
+bool il_batches_pick_winners(il_merge *merge);
+
+/* ---- splice.c ---- */
+
+void il_splice_declare(il_merge *merge);
+bool il_splice(il_merge *merge);
+
+extern const il_kernel il_kernel_mirror, il_kernel_upsert, il_kernel_append, il_kernel_history;
 
 #endif

@@ -4,8 +4,7 @@
 #include "base/convert.h"
 #include "base/name.h"
 
-/* The loaded columns for names in the source. The partition need not be one of the source's. */
-static il_columns resolve(il_merge *merge, il_names names, const char *role)
+il_columns il_shape_resolve(il_merge *merge, il_names names, const char *role)
 {
     il_origin *origin = merge->origin;
     il_context *cx = merge->sql.cx;
@@ -27,14 +26,36 @@ static il_columns resolve(il_merge *merge, il_names names, const char *role)
     return resolved;
 }
 
-static il_columns key_of_source(const il_origin *origin)
+/* What dates a row may be part of the source's key, but not of the key of what it describes. */
+static il_columns key_of_source(const il_merge *merge)
 {
+    const il_origin *origin = merge->origin;
     il_columns key = {0};
     IL_EACH (column, origin->table.key) {
         const il_column *chosen = il_origin_chosen(origin, column);
+        if ((merge->time_column && il_same_text(merge->time_column->name, column->name)) ||
+            (merge->batch_column && il_same_text(merge->batch_column->name, column->name)))
+            continue;
         if (!chosen)
             return (il_columns){0};
         il_columns_add(origin->sql.cx, &key, chosen);
+    }
+    return key;
+}
+
+/* The table's key without the ends of a version. */
+static il_columns key_of_target(const il_merge *merge)
+{
+    il_context *cx = merge->sql.cx;
+    const char *const *names = merge->strategy->columns;
+    il_columns key = {0};
+    IL_EACH (column, merge->target->table.key) {
+        bool is_end = il_name_equal_ignoring_case(
+                          column->name, il_name_unquote(cx, names[INCLOAD_COLUMN_VALID_FROM])) ||
+                      il_name_equal_ignoring_case(
+                          column->name, il_name_unquote(cx, names[INCLOAD_COLUMN_VALID_TO]));
+        if (!is_end || merge->kernel != &il_kernel_history)
+            il_columns_add(cx, &key, column);
     }
     return key;
 }
@@ -56,11 +77,10 @@ static il_columns default_key(il_merge *merge)
 {
     il_context *cx = merge->sql.cx;
     const il_table *table = &merge->target->table;
-    il_columns key = key_of_source(merge->origin);
+    il_columns key = key_of_source(merge);
     if (!table->exists || matching(cx, table->columns, key).count)
         return key;
-    il_columns own =
-        matching(cx, merge->origin->chosen, il_columns_minus(cx, table->key, merge->own_key));
+    il_columns own = matching(cx, merge->origin->chosen, key_of_target(merge));
     return own.count || !merge->kernel->needs_key ? own : key;
 }
 
@@ -69,12 +89,12 @@ bool il_shape_key(il_merge *merge, il_columns *key)
     il_context *cx = merge->sql.cx;
     const il_origin *origin = merge->origin;
     il_names named = merge->strategy->key;
-    *key = named.count ? resolve(merge, named, "key") : default_key(merge);
+    *key = named.count ? il_shape_resolve(merge, named, "key") : default_key(merge);
     if (!key->count && merge->kernel->needs_key)
         return il_fail(cx, INCLOAD_ERROR_USAGE,
                        "%s needs a key, and %s has no primary key that is loaded; name the key's "
                        "columns with incload_strategy_add_key",
-                       merge->kernel->name, origin->label);
+                       merge->name, origin->label);
     if (key->count && origin->partition && !il_columns_find(*key, origin->partition))
         *key = il_columns_plus(
             cx, il_columns_of(il_columns_find(origin->chosen, origin->partition)), *key);
@@ -85,7 +105,10 @@ bool il_shape_key(il_merge *merge, il_columns *key)
  * spellings stand for one value. */
 static void study_key(il_merge *merge, il_columns key)
 {
-    merge->key_is_unique = il_columns_cover(key, key_of_source(merge->origin));
+    /* Times and batches are respelled, so two that differ in the source may be one. */
+    merge->key_is_unique = il_columns_cover(key, key_of_source(merge)) && !merge->time_column &&
+                           !(merge->batch_column && merge->batch_column->type.kind != IL_DATE &&
+                             merge->batch_column->type.kind != IL_INT);
     IL_EACH (column, merge->key) {
         const il_type *from = &il_columns_find(merge->target->read, column->name)->type;
         bool inexact = il_type_has(&column->type, IL_INEXACT);
@@ -94,19 +117,6 @@ static void study_key(il_merge *merge, il_columns key)
             merge->key_is_unique = false;
         merge->key_is_respelled |= inexact && il_type_has(from, IL_INEXACT);
     }
-}
-
-/* The library's own clock is no user's value, so it may be cut to the column. */
-static const char *start_for(const il_merge *merge, const il_type *type)
-{
-    char text[IL_MOMENT_TEXT];
-    il_moment started = merge->started;
-    int32_t unit = 1;
-    for (int32_t digits = il_type_is_moment(type) ? type->scale : 6; digits < 9; digits++)
-        unit *= 10;
-    started.nanosecond -= started.nanosecond % unit;
-    il_moment_write(text, &started, type->kind == IL_DATE ? IL_SPELL_DATE : IL_SPELL_TIMESTAMP);
-    return il_copy(merge->sql.cx, text);
 }
 
 static bool add_control_column(il_merge *merge, incload_column which, const char *role)
@@ -119,7 +129,8 @@ static bool add_control_column(il_merge *merge, incload_column which, const char
     il_column column;
     if (!name || !il_target_own(merge->target, name, wanted, role, &column))
         return il_ok(sql->cx);
-    const char *value = is_time ? start_for(merge, &column.type) : merge->label;
+    const char *value =
+        is_time ? il_moment_cut(sql->cx, merge->started, &column.type) : merge->label;
     column.expr = il_literal(sql, &column, il_convert_setting(sql->cx, value, &column.type, role));
     if (il_columns_find(merge->on_insert, column.name))
         return il_fail(sql->cx, INCLOAD_ERROR_USAGE, "two control columns are called %s", name);
@@ -132,9 +143,11 @@ bool il_shape_columns(il_merge *merge, il_columns data, il_columns key, il_colum
 {
     il_sql *sql = &merge->sql;
     il_target *target = merge->target;
-    il_columns sequence = resolve(merge, merge->strategy->sequence, "sequence");
+    il_columns sequence = il_shape_resolve(merge, merge->strategy->sequence, "sequence");
     if (!il_ok(sql->cx) ||
-        !il_target_map(target, merge->origin, data, indexed, merge->own_key.count) ||
+        !il_target_map(target, merge->origin, data, indexed,
+                       merge->time_column || merge->batch_column ||
+                           merge->kernel == &il_kernel_history) ||
         !il_target_slice(target, merge->origin, merge->partition_value))
         return false;
     merge->key = il_target_columns(target, key, "key");
@@ -149,4 +162,31 @@ bool il_shape_columns(il_merge *merge, il_columns data, il_columns key, il_colum
     return add_control_column(merge, INCLOAD_COLUMN_INSERTED_AT, "time of insertion") &&
            add_control_column(merge, INCLOAD_COLUMN_UPDATED_AT, "time of update") &&
            add_control_column(merge, INCLOAD_COLUMN_SOURCE, "name of the source");
+}
+
+void il_shape_stages(il_merge *merge)
+{
+    il_sql *sql = &merge->sql;
+    il_target *target = merge->target;
+    il_columns columns = target->loaded;
+    il_columns identity = merge->key;
+    if (merge->timeline.sql) {
+        il_column time = il_timeline_column(&merge->timeline, "incload_time");
+        time.default_value = merge->time ? il_expand(sql, "$at") : NULL;
+        columns = il_columns_plus(sql->cx, columns, il_columns_of(&time));
+        identity =
+            il_columns_plus(sql->cx, identity, il_columns_of(merge->time_column ? &time : NULL));
+    }
+    il_let_list(sql, "identity", identity);
+    il_stage_declare(&merge->stages[IL_STAGE], target, "", columns, identity);
+    if (!merge->key.count)
+        return;
+    il_stage_declare(&merge->stages[IL_SETTLED], target, "s", columns, identity);
+    il_column place = il_own_column(sql, "incload_place", (il_type){.kind = IL_INT, .size = 64});
+    if (merge->sifts)
+        il_stage_declare(&merge->stages[IL_KEYS], target, IL_KEYS_SUFFIX, merge->key, merge->key);
+    else if (merge->gives == IL_SCOPE_RANGE && merge->prunes)
+        il_stage_declare(&merge->stages[IL_KEYS], target, IL_KEYS_SUFFIX,
+                         il_columns_plus(sql->cx, merge->key, il_columns_of(&place)),
+                         il_columns_plus(sql->cx, il_columns_of(&place), (il_columns){0}));
 }

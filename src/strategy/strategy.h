@@ -4,9 +4,9 @@
 
 #include "base/object.h"
 
-#include <incload/strategy.h>
+#include <incload/history.h>
 
-enum { IL_OWN_COLUMNS = INCLOAD_COLUMN_DELETED + 1 };
+enum { IL_OWN_COLUMNS = INCLOAD_COLUMN_CURRENT + 1 };
 
 struct incload_strategy {
     il_object object;
@@ -18,6 +18,16 @@ struct incload_strategy {
     bool allow_empty;
     double delete_limit;
     const char *columns[IL_OWN_COLUMNS];
+    const char *horizon;
+
+    /* For history. */
+    incload_time_type time_type;
+    const char *time_column;
+    const char *open_end;
+    bool has_open_end; /* which may be NULL */
+    bool inclusive_ends;
+    il_names untracked;
+    il_names loaded_dates;
 };
 
 #endif

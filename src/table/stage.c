@@ -20,6 +20,14 @@ static const char *name_prefix(const il_target *target)
     return il_format(target->sql.cx, "incload_stage_%s", target->state->id);
 }
 
+il_columns il_indexable(il_columns columns)
+{
+    IL_EACH (column, columns)
+        if (il_type_has(&column->type, IL_UNORDERED) && il_type_is_long(&column->type))
+            return (il_columns){0};
+    return columns;
+}
+
 void il_stage_declare(il_stage *stage, il_target *target, const char *suffix, il_columns columns,
                       il_columns indexed)
 {
@@ -29,14 +37,11 @@ void il_stage_declare(il_stage *stage, il_target *target, const char *suffix, il
         name = il_format(sql->cx, "%s_%s", name, il_nonce(sql->cx));
     *stage = (il_stage){.target = target,
                         .table = il_table_named(sql, target->state->schema, name),
-                        .indexed = indexed};
+                        .indexed = il_indexable(indexed)};
     il_column operation = il_operation_column(sql);
     stage->table.columns = il_columns_plus(sql->cx, columns, il_columns_of(&operation));
     IL_EACH (column, stage->table.columns)
         column->not_null = false;
-    IL_EACH (column, indexed)
-        if (il_type_has(&column->type, IL_UNORDERED) && il_type_is_long(&column->type))
-            stage->indexed = (il_columns){0};
 }
 
 void il_stage_offer_as_target(il_stage *stage)
@@ -148,12 +153,13 @@ void il_stage_sweep(il_stage *stage, bool committed)
     il_context_clear(&cx);
 }
 
-static void list_leftovers(il_target *target, const char *schema)
+static void list_leftovers(il_target *target, const char *schema, const char *suffix)
 {
     il_sql *sql = &target->sql;
     const char *prefix = il_fold(sql, name_prefix(target));
     il_rows tables = {0};
-    sql->session->dialect->find_tables(sql, schema, prefix, true, &tables);
+    sql->session->dialect->find_tables(sql, schema, il_format(sql->cx, "%s%s", prefix, suffix),
+                                       true, &tables);
     for (size_t row = 0; row < tables.count; row++) {
         const char *name = il_rows_at(&tables, row, 1);
         if (strncmp(name, prefix, strlen(prefix)) == 0)
@@ -162,11 +168,13 @@ static void list_leftovers(il_target *target, const char *schema)
     }
 }
 
-bool il_stage_find_leftovers(il_target *target)
+bool il_stage_find_leftovers(il_target *target, const char *suffix)
 {
-    list_leftovers(target, target->state->schema);
+    list_leftovers(target, target->state->schema, "");
+    if (suffix)
+        list_leftovers(target, target->state->schema, suffix);
     if (!il_same_text(target->table.schema, target->state->schema))
-        list_leftovers(target, target->table.schema);
+        list_leftovers(target, target->table.schema, "");
     return il_ok(target->sql.cx);
 }
 

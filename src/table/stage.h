@@ -8,9 +8,10 @@
 /* What a change row says, in the column incload_op. */
 typedef enum il_operation {
     IL_PUT = 0,
-    IL_DELETE = 1, /* the row carries its values */
-    IL_GONE = 2,   /* a delete that carries only the key and the sequence */
-    IL_ABSENT = 3  /* the target has the key, and the scope that was read does not */
+    IL_DELETE = 1,   /* the row carries its values */
+    IL_GONE = 2,     /* a delete that carries only the key and the sequence */
+    IL_ABSENT = 3,   /* the target has the key, and the scope that was read does not */
+    IL_WITHDRAWN = 4 /* what was said of the key at this time is taken back */
 } il_operation;
 
 typedef enum il_residence {
@@ -30,6 +31,9 @@ typedef struct il_stage {
 } il_stage;
 
 il_column il_operation_column(il_sql *sql);
+
+/* The columns, or none if an index cannot hold one of them. */
+il_columns il_indexable(il_columns columns);
 
 /* Describes a stage with these columns and incload_op. @p suffix tells a run's stages apart. */
 void il_stage_declare(il_stage *stage, il_target *target, const char *suffix, il_columns columns,
@@ -54,8 +58,9 @@ void il_stage_sweep(il_stage *stage, bool committed);
 
 /* Named stages of this pipeline's other runs. Under the lock they are those of crashed runs. Where
  * stages precede the lock, a waiting run may have some too; they are of no use to it once this run
- * has committed, so they are dropped then. */
-bool il_stage_find_leftovers(il_target *target);
+ * has committed, so they are dropped then. @p suffix names a second stage that a lane fills, if
+ * any. */
+bool il_stage_find_leftovers(il_target *target, const char *suffix);
 void il_stage_drop_leftovers(il_target *target);
 
 #endif

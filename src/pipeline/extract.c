@@ -1,0 +1,159 @@
+/* Filling a load's stage: the planned rows, and what a strategy needs beyond them. */
+#include "pipeline/load.h"
+
+#include "base/digest.h"
+
+static il_transfer transfer_into(il_load *load, il_stage *stage, il_select select)
+{
+    return (il_transfer){.cx = load->cx,
+                         .source = load->source_db,
+                         .select = select,
+                         .stage = stage,
+                         .key = load->merge.key,
+                         .odbc_only = load->pipeline->lane == INCLOAD_LANE_ODBC};
+}
+
+/* Digests are of use only while the target's rows are as the run that stored them left them, so
+ * they are stored with a tally of those. */
+static il_tally tally_target(il_load *load, const char *among)
+{
+    il_merge *merge = &load->merge;
+    il_target *target = &load->target;
+    il_tally tallies[IL_TALLY_CLASSES] = {{0}};
+    il_sql sql = il_sql_within(&merge->sql);
+    il_let(&sql, "stage", merge->stages[IL_STAGE].table.sql);
+    il_let_template(&sql, "among", among);
+    il_tallied tallied = {
+        .rows = {.from = target->table.sql,
+                 .where = il_expand(&sql, "$slice AND $current AND $among"),
+                 .columns = il_columns_plus(load->cx, target->loaded,
+                                            il_columns_of(merge->flag.name ? &merge->flag : NULL))},
+        .class_of = "0",
+        .by_version = target->table.versioned};
+    IL_EACH (column, tallied.rows.columns)
+        column->expr = il_expand_for(&sql, column, "$target.#");
+    if (target->table.exists && !target->added.count)
+        il_tally_rows(load->cx, target->db, &tallied, tallies);
+    return tallies[0];
+}
+
+/* Everything that decides what a row's digest means. */
+static const char *describe(il_load *load, const il_select *select, il_tally target_rows)
+{
+    il_context *cx = load->cx;
+    const incload_strategy *strategy = load->merge.strategy;
+    il_buffer text = {0};
+    il_buffer_add_text(&text, il_format(cx, "%s\n%s\n%d %d\n", load->merge.name, load->bond.key,
+                                        (int)strategy->deletes, strategy->delete_absent));
+    IL_EACH (column, select->columns) {
+        const il_column *loaded = il_columns_find(load->target.loaded, column->name);
+        il_buffer_add_text(&text,
+                           il_format(cx, "%s %d %s\n", column->name, (int)column->type.kind,
+                                     loaded ? il_format(cx, "%d/%u/%d", (int)loaded->type.kind,
+                                                        loaded->type.size, loaded->type.scale)
+                                            : ""));
+    }
+    return il_format(cx, "1 %s %s", il_digest_text(cx, il_buffer_finish(cx, &text)),
+                     il_tally_text(cx, target_rows));
+}
+
+/* A stage that becomes the target is the fastest first load, and digests would only slow it. */
+static bool add_sieve(il_load *load, il_transfer *transfer)
+{
+    il_merge *merge = &load->merge;
+    il_digest_log stored;
+    bool stays_inside = load->source_db == load->target.db && !transfer->odbc_only;
+    if (!merge->sifts || stays_inside || transfer->stage->promotable ||
+        (merge->kernel->is_latest && !merge->kernel->is_latest(merge)) ||
+        !il_digest_log_read(&load->state, &stored))
+        return il_ok(load->cx);
+    if (load->reading.from_start || load->target.added.count)
+        stored.describes = NULL;
+    if (stored.describes)
+        load->target_rows = tally_target(load, "1 = 1");
+    load->select = transfer->select;
+    load->sifted = true;
+    return il_sieve_add(&load->sieve, transfer, &stored,
+                        describe(load, &load->select, load->target_rows));
+}
+
+/* A key that comes twice must be judged with all its rows. */
+static bool extract_unsifted(il_load *load, il_transfer *transfer)
+{
+    il_sql sql = il_db_sql(load->cx, load->target.db);
+    il_let(&sql, "stage", transfer->stage->table.sql);
+    transfer->stage->rows = 0;
+    *transfer = transfer_into(load, transfer->stage, transfer->select);
+    load->merge.had_duplicates = true;
+    return il_exec(&sql, "DELETE FROM $stage") && il_transfer_run(transfer);
+}
+
+/* Digests tell how many keys are gone, but not which. */
+static bool finish_sifting(il_load *load, il_transfer *transfer)
+{
+    il_merge *merge = &load->merge;
+    if (!il_sieve_finish(&load->sieve))
+        return false;
+    if (load->sieve.saw_twice)
+        return extract_unsifted(load, transfer);
+    merge->spared = transfer->rows_read - transfer->stage->rows;
+    merge->has_every_key = merge->spared && !load->sieve.unseen;
+    if (!merge->spared || merge->has_every_key || !(merge->prunes || merge->is_snapshot))
+        return true;
+    il_select keys = transfer->select;
+    keys.columns = il_columns_among(load->cx, keys.columns, merge->key);
+    il_transfer of_keys = transfer_into(load, &merge->stages[IL_KEYS], keys);
+    return il_transfer_run(&of_keys) && il_analyze(merge, of_keys.stage);
+}
+
+/* A key that has left the range in the source may only have moved, so it is looked for outside. */
+static bool follow_moved_rows(il_load *load, il_transfer *transfer)
+{
+    il_merge *merge = &load->merge;
+    il_plan *plan = &load->reading.plan;
+    if (!merge->prunes || !merge->keys_rows || !plan->range_in_target ||
+        plan->where != plan->range || !il_merge_list_strays(merge))
+        return il_ok(load->cx);
+    plan->where = il_format(load->cx, "CASE WHEN %s THEN 0 ELSE 1 END = 1", plan->range);
+    il_transfer outside = transfer_into(load, transfer->stage, il_merge_select(merge));
+    il_transfer_keys(&outside, &merge->stages[IL_KEYS]);
+    transfer->rows_read += outside.rows_read;
+    return il_ok(load->cx);
+}
+
+bool il_load_extract(il_load *load)
+{
+    il_merge *merge = &load->merge;
+    il_stage *stage = &merge->stages[IL_STAGE];
+    load->report->lane = "none";
+    if (load->reading.plan.idle || merge->rewinds)
+        return load->reading.plan.idle || il_stage_create(stage);
+    il_transfer transfer = transfer_into(load, stage, il_merge_select(merge));
+    if (add_sieve(load, &transfer) && il_transfer_run(&transfer)) {
+        load->report->lane = transfer.lane;
+        (load->sifted ? finish_sifting : follow_moved_rows)(load, &transfer);
+    }
+    merge->counts.rows[INCLOAD_ROWS_READ] = transfer.rows_read;
+    return il_ok(load->cx);
+}
+
+/* Only the staged keys' rows change, so the tally can be kept up at their cost. */
+bool il_load_merge(il_load *load)
+{
+    static const char staged[] =
+        "EXISTS (SELECT 1 FROM $stage s WHERE $key[s.# = $target.#][ AND ])";
+    il_merge *merge = &load->merge;
+    if (load->reading.plan.idle || !load->sifted)
+        return load->reading.plan.idle || il_merge_apply(merge);
+    bool only_staged =
+        merge->spared && (merge->has_every_key || !(merge->prunes || merge->is_snapshot));
+    il_tally before = only_staged ? tally_target(load, staged) : load->target_rows;
+    if (!il_merge_apply(merge))
+        return false;
+    if (merge->edited || merge->had_duplicates)
+        return il_digest_log_clear(&load->state, &load->sieve.log);
+    il_tally after = tally_target(load, only_staged ? staged : "1 = 1");
+    after.count += load->target_rows.count - before.count;
+    after.sum += load->target_rows.sum - before.sum;
+    return il_sieve_save(&load->sieve, describe(load, &load->select, after));
+}

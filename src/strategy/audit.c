@@ -1,0 +1,179 @@
+/* Checking a history table against the settings, for a takeover or for the host. */
+#include "strategy/intervals.h"
+
+#include "base/name.h"
+#include "strategy/merge.h"
+
+enum { FAR_YEARS = 5 };
+
+/* Each version with the start of the next. */
+static const char with_successors[] =
+    "(SELECT $key, $from, $to, LEAD($from) OVER (PARTITION BY $key ORDER BY $from) AS incload_next"
+    "   FROM $target WHERE $slice)";
+
+static bool find(il_sql *sql, il_columns key, const char *rows, const char *fault,
+                 const char *label)
+{
+    const char *found = il_first_key(sql, key, rows);
+    return found ? il_fail(sql->cx, INCLOAD_ERROR_DATA, "the history table %s has %s (key %s)",
+                           label, fault, found)
+                 : il_ok(sql->cx);
+}
+
+/* An end that is far later than every start is some other open end. */
+static bool check_open_end(il_intervals *intervals, il_sql *sql, il_columns key, const char *label)
+{
+    il_moment far = il_moment_now();
+    far = (il_moment){.year = far.year + FAR_YEARS, .month = 1, .day = 1};
+    if (intervals->timeline.unit != INCLOAD_TIME_INTEGER) {
+        const il_timeline *timeline = &intervals->timeline;
+        il_let(sql, "far", il_timeline_literal(timeline, il_timeline_cut(timeline, far), "time"));
+        il_let_template(sql, "is_far", "s.$to >= $far");
+    } else {
+        il_let_template(sql, "is_far", "s.$to / 10 > (SELECT MAX($from) FROM $target) + 99998");
+    }
+    const char *fault = il_format(sql->cx,
+                                  "an open end other than %s; set the one that it has with "
+                                  "incload_strategy_set_open_end",
+                                  intervals->open_end ? intervals->open_end : "NULL");
+    return find(sql, key,
+                "(SELECT * FROM $target WHERE $slice) s WHERE CASE WHEN $is_open(s) THEN 0"
+                " WHEN s.$to IS NULL THEN 1 WHEN s.$to > $open_end THEN 1"
+                " WHEN $is_far AND s.$to > (SELECT MAX($from) FROM $target) THEN 1 ELSE 0 END = 1",
+                fault, label);
+}
+
+/* Under half-open settings, inclusive ends look like a gap of one unit after every version. */
+static bool check_half_open(il_intervals *intervals, il_sql *sql, il_columns key, const char *label)
+{
+    if (intervals->inclusive || il_first_key(sql, key, "$versions s WHERE s.$to = s.incload_next"))
+        return il_ok(sql->cx);
+    il_let(sql, "just_before", il_timeline_shift(&intervals->timeline, "s.incload_next", -1));
+    return find(sql, key, "$versions s WHERE s.$to = $just_before",
+                "versions that end just before the next begins, and none that end where it begins; "
+                "set inclusive ends if that is its convention",
+                label);
+}
+
+bool il_intervals_audit(il_intervals *intervals, il_columns key, const char *label)
+{
+    il_sql sql = il_sql_within(intervals->sql);
+    il_let_list(&sql, "key", key);
+    il_let_template(&sql, "versions", with_successors);
+    il_let_template(&sql, "rows", "(SELECT $key, $from, $to FROM $target WHERE $slice)");
+    return find(&sql, key, "$rows s WHERE s.$from IS NULL $key[OR s.# IS NULL][ ]",
+                "a version whose key or start is NULL; fill it in", label) &&
+           check_open_end(intervals, &sql, key, label) &&
+           find(&sql, key,
+                "(SELECT $key FROM $rows t WHERE $is_open(t) GROUP BY $key HAVING COUNT(*) > 1) s",
+                "more than one open version of a key; close all but the last", label) &&
+           find(
+               &sql, key, "$rows s WHERE NOT ($holds_at(s, s.$from))",
+               "an empty interval; remove that version, or set inclusive ends if the table has them",
+               label) &&
+           find(&sql, key, "$versions s WHERE $holds_at(s, s.incload_next)",
+                intervals->inclusive
+                    ? "versions that overlap; correct them, or do not set inclusive ends "
+                      "if one ends where the next begins"
+                    : "versions that overlap; correct them",
+                label) &&
+           check_half_open(intervals, &sql, key, label);
+}
+
+/* A history table that the host named, outside any run. */
+typedef struct inspection {
+    il_sql sql;
+    il_table table;
+    il_intervals intervals;
+} inspection;
+
+static bool inspect(inspection *in, il_context *cx, incload_db *db, const char *name,
+                    const incload_strategy *strategy, const char *example)
+{
+    il_table *table = &in->table;
+    in->sql = il_db_sql(cx, db);
+    if (!name)
+        return il_fail(cx, INCLOAD_ERROR_USAGE, "the table's name is NULL");
+    if (!il_table_find(&in->sql, db, name, table) ||
+        (table->exists && !il_table_describe(&in->sql, table)))
+        return false;
+    if (!table->exists)
+        return il_fail(cx, INCLOAD_ERROR_NOT_FOUND,
+                       "the history table %s does not exist; check its name", name);
+    const il_column *from =
+        il_name_require(cx, table->columns, strategy->columns[INCLOAD_COLUMN_VALID_FROM],
+                        "start of a version", table->label);
+    const il_column *to =
+        il_name_require(cx, table->columns, strategy->columns[INCLOAD_COLUMN_VALID_TO],
+                        "end of a version", table->label);
+    if (!from || !to)
+        return false;
+    in->intervals = (il_intervals){.from = *from, .to = *to};
+    il_let(&in->sql, "target", table->sql);
+    il_let(&in->sql, "slice", "1 = 1");
+    return il_intervals_open(&in->intervals, &in->sql, strategy, table, example);
+}
+
+static il_columns key_of(inspection *in, const incload_strategy *strategy)
+{
+    il_context *cx = in->sql.cx;
+    il_columns key = {0};
+    for (size_t i = 0; i < strategy->key.count; i++) {
+        const il_column *column =
+            il_name_require(cx, in->table.columns, strategy->key.at[i], "key", in->table.label);
+        if (column)
+            il_columns_add(cx, &key, column);
+    }
+    il_columns times =
+        il_columns_plus(cx, il_columns_of(&in->intervals.from), il_columns_of(&in->intervals.to));
+    /* A key without a time in it numbers the versions, and would make each a key of its own. */
+    if (!strategy->key.count && il_columns_among(cx, in->table.key, times).count)
+        key = il_columns_minus(cx, in->table.key, times);
+    if (!key.count)
+        il_record(cx, INCLOAD_ERROR_USAGE,
+                  "the primary key of %s does not tell the key of its versions; name that with "
+                  "incload_strategy_add_key",
+                  in->table.label);
+    return key;
+}
+
+incload_status incload_history_audit(incload_db *db, const char *table,
+                                     const incload_strategy *strategy, incload_error **error)
+{
+    il_context cx = {0};
+    inspection in;
+    if (il_object_check(&cx, strategy) && il_db_enter(&cx, db, IL_TO_READ)) {
+        if (inspect(&in, &cx, db, table, strategy, NULL))
+            il_intervals_audit(&in.intervals, key_of(&in, strategy), in.table.label);
+        il_db_leave(db, !il_ok(&cx));
+    }
+    return il_finish(&cx, error);
+}
+
+/* A table of days, asked for a time of day, is asked for that day. */
+static const char *as_of_query(inspection *in, const char *time)
+{
+    const il_timeline *timeline = &in->intervals.timeline;
+    il_moment moment;
+    if (timeline->unit != INCLOAD_TIME_INTEGER && il_moment_parse(&moment, time, strlen(time)))
+        time = il_timeline_cut(timeline, moment);
+    il_let(&in->sql, "time", il_timeline_literal(timeline, time, "time"));
+    return il_expand(&in->sql, "SELECT * FROM $target t WHERE $holds_at(t, $time)");
+}
+
+incload_status incload_history_get_as_of_sql(char **sql, incload_db *db, const char *table,
+                                             const incload_strategy *strategy, const char *time,
+                                             incload_error **error)
+{
+    il_context cx = {0};
+    inspection in;
+    *sql = NULL;
+    if (!time) {
+        il_record(&cx, INCLOAD_ERROR_USAGE, "the time is NULL");
+    } else if (il_object_check(&cx, strategy) && il_db_enter(&cx, db, IL_TO_READ)) {
+        if (inspect(&in, &cx, db, table, strategy, time))
+            il_string_export(&cx, sql, as_of_query(&in, time));
+        il_db_leave(db, !il_ok(&cx));
+    }
+    return il_finish(&cx, error);
+}

@@ -1,0 +1,151 @@
+/* Loading by batch, into a table that keeps each row's batch.
+ *
+ * Under upsert and replace, a key shows its row of the latest batch that has one, and the ledger
+ * holds its other rows. So for the keys that a run touches, all that compete are ranked, and the
+ * winners take the stage's place for the ordinary merge. */
+#include "strategy/merge.h"
+
+bool il_batches_shape(il_merge *merge, il_columns kept, il_columns key)
+{
+    il_sql *sql = &merge->sql;
+    il_columns chosen = il_columns_of(il_origin_chosen(merge->origin, merge->batch_column));
+    il_columns loaded = il_target_columns(merge->target, chosen, "batch");
+    if (!loaded.count)
+        return il_fail(sql->cx, INCLOAD_ERROR_USAGE,
+                       "each row keeps its batch, so %s must be among the chosen columns",
+                       merge->batch_column->name);
+    il_column stored = loaded.at[0];
+    const il_type *type = &stored.type;
+    il_moment day;
+    bool is_day =
+        merge->time && il_moment_parse_day(&day, merge->time) && !strchr(merge->time, ':');
+    bool is_text =
+        type->kind == IL_TEXT || (il_type_has(type, IL_LOOSE) && !il_type_is_number(type));
+    incload_time_type unit = is_text ? INCLOAD_TIME_AUTO : il_time_unit(type, merge->time);
+    il_let_list(sql, "batch", loaded);
+    il_let_template(sql, "batch_of", is_text ? "$batch[$ordered($1.#)]" : "$batch[$1.#]");
+    if (is_text && is_day) { /* the column may spell a day in several ways */
+        unit = INCLOAD_TIME_YYYYMMDD;
+        il_let_template(sql, "batch_of", "$batch[$digits_of_day($1.#)]");
+        if (type->kind != IL_TEXT)
+            stored = il_own_column(sql, "incload_time", il_time_storage(unit));
+    }
+    if (!il_timeline_open(&merge->timeline, sql, &stored, unit))
+        return false;
+    merge->replaces = true;
+    merge->name = il_format(sql->cx, "%s by batch", merge->name);
+    il_let_template(sql, "undone", merge->rewinds ? "$1 >= $at" : "$1 = $at");
+    il_calendar_declare(merge, kept, key);
+    return il_ok(sql->cx);
+}
+
+void il_batches_declare(il_merge *merge)
+{
+    il_sql *sql = &merge->sql;
+    il_column own[] = {il_timeline_column(&merge->timeline, "incload_time"),
+                       il_own_column(sql, "incload_rank", (il_type){.kind = IL_INT, .size = 16}),
+                       il_own_column(sql, "incload_place", (il_type){.kind = IL_INT, .size = 32})};
+    il_stage_declare(
+        &merge->stages[IL_WORKED], merge->target, "w",
+        il_columns_plus(sql->cx, merge->target->loaded, (il_columns){own, IL_COUNT(own)}),
+        merge->key);
+}
+
+/* A table that was filled by others has loaded the batches that it shows. */
+bool il_batches_consult(il_merge *merge)
+{
+    const char *shown = "SELECT $batch_of($target) AS loaded FROM $target WHERE $slice";
+    merge->is_first_batch = !il_calendar_is_open(merge);
+    if (merge->is_first_batch)
+        il_calendar_open(merge, NULL, merge->target->is_empty ? NULL : shown);
+    return il_calendar_consult(merge, "$at");
+}
+
+static bool stage_missing_keys(il_merge *merge, il_sql *sql)
+{
+    il_let_template(sql, "shown", "SELECT $key FROM $target WHERE $slice AND $live");
+    il_let_template(sql, "kept", "SELECT $key FROM $ledger WHERE incload_op < 8");
+    if (merge->is_snapshot && merge->rewinds)
+        return il_stage_withdrawn_keys(
+            merge, il_expand(sql, "$shown UNION $kept AND incload_time >= $latest"));
+    const char *absent =
+        merge->is_snapshot && !merge->calendar.next ? "1 = 1" : "$undone($batch_of($target))";
+    il_let_template(sql, "is_absent", absent);
+    if (merge->rewinds || merge->calendar.reloads)
+        return il_stage_withdrawn_keys(
+            merge, il_expand(sql, "$shown AND $is_absent UNION $kept AND $undone(incload_time)"));
+    return !merge->is_snapshot || merge->calendar.next ||
+           il_stage_withdrawn_keys(merge, il_expand(sql, "$shown"));
+}
+
+/* Of the ledger's rows only the latest can win. */
+static const char rank_rivals[] =
+    "INSERT INTO $worked ($columns, incload_time, incload_op, incload_rank, incload_place)"
+    " SELECT $columns, incload_time, incload_op, incload_rank,"
+    "        ROW_NUMBER() OVER (PARTITION BY $key ORDER BY"
+    "            CASE WHEN incload_time IS NULL THEN 1 ELSE 0 END, incload_time DESC, incload_rank)"
+    "   FROM (SELECT $columns, incload_time, incload_op, 0 AS incload_rank"
+    "           FROM $stage WHERE incload_op <> 4"
+    "         UNION ALL SELECT $columns[$target.#], $batch_of($target), 0, 1"
+    "           FROM $stage s JOIN $target ON $key[$target.# = s.#][ AND ]"
+    "          WHERE $live AND CASE WHEN $undone($batch_of($target)) THEN 0 ELSE 1 END = 1"
+    "         UNION ALL SELECT $columns[l.#], l.incload_time, l.incload_op, 2"
+    "           FROM $stage s JOIN $ledger l ON $key[l.# = s.#][ AND ]"
+    "          WHERE l.incload_time IS NULL OR l.incload_time = ("
+    "                SELECT MAX(m.incload_time) FROM $ledger m WHERE $key[m.# = s.#][ AND ])) rivals";
+
+static bool write_ledger(il_merge *merge, il_sql *sql)
+{
+    uint64_t count = 0;
+    il_change restored = {
+        .table = "$ledger",
+        .rows = "$worked",
+        .where =
+            "s.incload_rank = 2 AND $is_shown(s) AND ($ledger.incload_time = s.incload_time"
+            " OR ($ledger.incload_time IS NULL AND s.incload_time IS NULL))"};
+    return il_delete_joined(sql, merge->key, &restored, &count) &&
+           il_exec(sql,
+                   "INSERT INTO $ledger ($columns, incload_time, incload_op)"
+                   " SELECT $columns, incload_time, incload_op FROM $worked s"
+                   "  WHERE incload_rank < 2 AND CASE WHEN $is_shown(s) THEN 0 ELSE 1 END = 1");
+}
+
+bool il_batches_pick_winners(il_merge *merge)
+{
+    il_stage *worked = &merge->stages[IL_WORKED];
+    if (!il_stage_create(worked))
+        return false;
+    il_sql sql = il_sql_within(&merge->sql);
+    const char *latest =
+        merge->rewinds || merge->calendar.next ? merge->calendar.latest : merge->time;
+    il_let(&sql, "worked", worked->table.sql);
+    il_let(&sql, "latest",
+           latest ? il_timeline_literal(&merge->timeline, latest, "batch")
+                  : il_expand(&sql, "$at"));
+    /* A key that the latest snapshot lacks is deleted, whatever earlier ones said. */
+    il_let_template(&sql, "is_present", merge->is_snapshot ? "$1.incload_time = $latest" : "1 = 1");
+    il_let_template(&sql, "is_shown",
+                    "$1.incload_place = 1 AND $1.incload_op = 0 AND $is_present($1)");
+    if (!stage_missing_keys(merge, &sql) ||
+        (merge->is_snapshot && !merge->rewinds && !il_check_emptiness(merge, merge->absent > 0)))
+        return false;
+    if (merge->rewinds || merge->calendar.reloads)
+        il_exec(&sql, "DELETE FROM $ledger WHERE incload_op < 8 AND $undone(incload_time)");
+    il_exec(&sql, rank_rivals);
+    il_analyze(merge, worked);
+    write_ledger(merge, &sql);
+    il_exec(&sql, "DELETE FROM $worked WHERE incload_place > 1");
+    if (merge->is_snapshot)
+        il_exec(
+            &sql,
+            "UPDATE $worked SET incload_op = 1 WHERE CASE WHEN $is_present($worked) THEN 0 ELSE 1 END = 1");
+    /* A key with no row left in any batch has never been there. */
+    if (merge->absent)
+        il_exec(
+            &sql,
+            "INSERT INTO $worked ($key, incload_op)"
+            " SELECT $key[s.#], 4 FROM $stage s WHERE s.incload_op = 4 AND $unlisted($worked, s)");
+    il_let(&merge->sql, "stage", worked->table.sql);
+    merge->reads_operations = true;
+    return il_ok(sql.cx);
+}
