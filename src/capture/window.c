@@ -54,10 +54,11 @@ static bool read_today(il_reading *reading, il_moment *today)
     if (!offset_of_zone(reading, &offset))
         return false;
     *today = reading->started;
-    il_moment_add(today, offset);
     if (reading->as_of && !il_moment_parse(today, reading->as_of, strlen(reading->as_of)))
         return il_fail(reading->cx, INCLOAD_ERROR_USAGE,
                        "the as-of time '%s' is not a date with the year first", reading->as_of);
+    if (!reading->as_of || strchr(reading->as_of, ':'))
+        il_moment_add(today, offset);
     *today = (il_moment){.year = today->year, .month = today->month, .day = today->day};
     return true;
 }

@@ -4,7 +4,6 @@
 static const il_macro macros[] = {
     {"exact_text", "CAST($1 AS BINARY)", NULL},
     {"differs", "NOT ($exact($1) <=> $exact($2))", NULL},
-    {"literal", "$1", NULL},
 
     {"update_joined", "UPDATE $joined JOIN $changed ON $joined_on SET $1 WHERE $joined_where",
      NULL},

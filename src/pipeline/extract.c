@@ -2,6 +2,7 @@
 #include "pipeline/load.h"
 
 #include "base/digest.h"
+#include "base/name.h"
 
 static il_transfer transfer_into(il_load *load, il_stage *stage, il_select select)
 {
@@ -13,28 +14,41 @@ static il_transfer transfer_into(il_load *load, il_stage *stage, il_select selec
                          .odbc_only = load->pipeline->lane == INCLOAD_LANE_ODBC};
 }
 
+static il_tally tally(il_load *load, const il_table *table, il_columns columns, const char *where)
+{
+    il_tally tallies[IL_TALLY_CLASSES] = {{0}};
+    il_sql sql = il_sql_within(&load->merge.sql);
+    il_let(&sql, "stage", load->merge.stages[IL_STAGE].table.sql);
+    il_let(&sql, "tallied", table->sql);
+    il_tallied tallied = {.rows = {.from = table->sql,
+                                   .where = il_expand(&sql, where),
+                                   .columns = il_columns_plus(load->cx, columns, (il_columns){0})},
+                          .class_of = "0",
+                          .by_version = table->versioned};
+    IL_EACH (column, tallied.rows.columns)
+        column->expr = il_expand_for(&sql, column, "$tallied.#");
+    il_tally_rows(load->cx, load->target.db, &tallied, tallies);
+    return tallies[0];
+}
+
+static il_tally tally_stage(il_load *load)
+{
+    const il_table *stage = &load->merge.stages[IL_STAGE].table;
+    return tally(load, stage, stage->columns, "1 = 1");
+}
+
 /* Digests are of use only while the target's rows are as the run that stored them left them, so
  * they are stored with a tally of those. */
-static il_tally tally_target(il_load *load, const char *among)
+static il_tally tally_target(il_load *load, bool only_staged)
 {
-    il_merge *merge = &load->merge;
     il_target *target = &load->target;
-    il_tally tallies[IL_TALLY_CLASSES] = {{0}};
-    il_sql sql = il_sql_within(&merge->sql);
-    il_let(&sql, "stage", merge->stages[IL_STAGE].table.sql);
-    il_let_template(&sql, "among", among);
-    il_tallied tallied = {
-        .rows = {.from = target->table.sql,
-                 .where = il_expand(&sql, "$slice AND $current AND $among"),
-                 .columns = il_columns_plus(load->cx, target->loaded,
-                                            il_columns_of(merge->flag.name ? &merge->flag : NULL))},
-        .class_of = "0",
-        .by_version = target->table.versioned};
-    IL_EACH (column, tallied.rows.columns)
-        column->expr = il_expand_for(&sql, column, "$target.#");
-    if (target->table.exists && !target->added.count)
-        il_tally_rows(load->cx, target->db, &tallied, tallies);
-    return tallies[0];
+    il_column *flag = load->merge.flag.name ? &load->merge.flag : NULL;
+    if (!target->table.exists || target->added.count)
+        return (il_tally){0};
+    return tally(load, &target->table,
+                 il_columns_plus(load->cx, target->loaded, il_columns_of(flag)),
+                 only_staged ? "$slice AND $current AND NOT ($unlisted($stage, $target))"
+                             : "$slice AND $current");
 }
 
 /* Everything that decides what a row's digest means. */
@@ -70,7 +84,7 @@ static bool add_sieve(il_load *load, il_transfer *transfer)
     if (load->reading.from_start || load->target.added.count)
         stored.describes = NULL;
     if (stored.describes)
-        load->target_rows = tally_target(load, "1 = 1");
+        load->target_rows = tally_target(load, false);
     load->select = transfer->select;
     load->sifted = true;
     return il_sieve_add(&load->sieve, transfer, &stored,
@@ -137,22 +151,34 @@ bool il_load_extract(il_load *load)
     return il_ok(load->cx);
 }
 
-/* Only the staged keys' rows change, so the tally can be kept up at their cost. */
+void il_load_expect_host_sql(il_load *load, const char *statement, incload_step done)
+{
+    const char *table = il_name_lower(load->cx, load->target.table.name);
+    load->spoils_digests |= strstr(il_name_lower(load->cx, statement), table) != NULL;
+    if (done == INCLOAD_STEP_EXTRACT && load->sifted && !load->merge.edited)
+        load->stage_rows = tally_stage(load);
+    load->merge.edited |= done == INCLOAD_STEP_EXTRACT;
+}
+
+/* Where only the staged keys' rows change, the tally is kept up at their cost. */
 bool il_load_merge(il_load *load)
 {
-    static const char staged[] =
-        "EXISTS (SELECT 1 FROM $stage s WHERE $key[s.# = $target.#][ AND ])";
     il_merge *merge = &load->merge;
     if (load->reading.plan.idle || !load->sifted)
         return load->reading.plan.idle || il_merge_apply(merge);
+    if (merge->edited) {
+        il_tally now = tally_stage(load);
+        load->spoils_digests |=
+            now.count != load->stage_rows.count || now.sum != load->stage_rows.sum;
+    }
     bool only_staged =
         merge->spared && (merge->has_every_key || !(merge->prunes || merge->is_snapshot));
-    il_tally before = only_staged ? tally_target(load, staged) : load->target_rows;
+    il_tally before = only_staged ? tally_target(load, true) : load->target_rows;
     if (!il_merge_apply(merge))
         return false;
-    if (merge->edited || merge->had_duplicates)
+    if (load->spoils_digests || merge->had_duplicates)
         return il_digest_log_clear(&load->state, &load->sieve.log);
-    il_tally after = tally_target(load, only_staged ? staged : "1 = 1");
+    il_tally after = tally_target(load, only_staged);
     after.count += load->target_rows.count - before.count;
     after.sum += load->target_rows.sum - before.sum;
     return il_sieve_save(&load->sieve, describe(load, &load->select, after));

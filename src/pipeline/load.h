@@ -33,6 +33,8 @@ typedef struct il_load {
     il_sieve sieve;
     il_select select;
     il_tally target_rows;
+    il_tally stage_rows; /* before the host had its turn */
+    bool spoils_digests;
 } il_load;
 
 /* Finds the target and its state's tables. No transaction is open. */
@@ -45,7 +47,8 @@ bool il_load_prepare(il_load *load);
 bool il_load_sample(il_load *load);
 bool il_load_plan(il_load *load);
 
-/* These two are in extract.c. */
+/* These three are in extract.c. */
+void il_load_expect_host_sql(il_load *load, const char *statement, incload_step done);
 bool il_load_extract(il_load *load);
 bool il_load_merge(il_load *load);
 

@@ -169,7 +169,7 @@ incload_status incload_run_execute(incload_run *run, const char *sql, incload_er
     il_sql scope = il_db_sql(&run->object.cx, run->target);
     run->host_wrote = true;
     IL_EACH_LOAD (load, run)
-        load->merge.edited |= run->done == INCLOAD_STEP_EXTRACT;
+        il_load_expect_host_sql(load, sql, run->done);
     if (!il_run_transact(run) || !il_exec_text(&scope, sql))
         il_run_release(run, false);
     return il_status(&run->object.cx, error);

@@ -207,7 +207,7 @@ bool il_target_build(il_target *target)
     if (!il_table_ensure(&scope, &target->table, target->indexed, &target->made))
         return il_explain(scope.cx, il_format(scope.cx, "cannot create %s: ", target->table.label),
                           "");
-    target->table.versioned = target->made;
+    target->table.versioned = target->made && il_sql_has(&scope, "row_version");
     return !target->made || il_state_note_created(target->state);
 }
 
