@@ -34,9 +34,10 @@ void il_buffer_add_hex(il_buffer *buffer, const void *bytes, size_t length)
     buffer->length = (size_t)(out - buffer->data);
 }
 
+/* Without a branch, which random bytes would make slow. Letters have the bit 64. */
 static int hex_digit(char c)
 {
-    return (c & 15) + (c > '9' ? 9 : 0);
+    return (c & 15) + 9 * (c >> 6 & 1);
 }
 
 size_t il_unhex(char *out, const char *hex, size_t length)

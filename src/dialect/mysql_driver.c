@@ -103,12 +103,18 @@ static bool describe_source(il_sql *sql, il_columns *columns)
     return il_ok(sql->cx);
 }
 
-/* A FLOAT would come with six digits, and a BIT as raw bytes. */
+/* A FLOAT would come with six digits, and a BIT as raw bytes. The server spells numbers and dates
+ * much faster than the driver does. */
 static const char *read(const il_column *column)
 {
+    il_kind kind = column->type.kind;
     if (il_type_has(&column->type, IL_WIDENED))
-        return "CAST($1 AS DOUBLE)";
-    return il_type_has(&column->type, IL_CAST) ? "CAST($1 AS UNSIGNED)" : "$1";
+        return "CONCAT(CAST($1 AS DOUBLE))";
+    if (il_type_has(&column->type, IL_CAST))
+        return "CAST($1 AS UNSIGNED)";
+    return kind == IL_TEXT || kind == IL_BINARY || kind == IL_OTHER || kind == IL_DECIMAL
+               ? "$1"
+               : "CONCAT($1)";
 }
 
 static const char *parameter(const il_column *column)

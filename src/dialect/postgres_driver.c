@@ -157,6 +157,7 @@ static const il_macro macros[] = {
     {"text", "CAST($1 AS text)", NULL},
     {"read", NULL, read},
     {"select_row", "ROW($selected[$read($expr)])::text", NULL},
+    {"hex", "encode($1, 'hex')", NULL},
     {"blob", "decode($1, 'hex')", NULL},
     {"shift_days", "(CAST($1 AS date) + $2)", NULL},
     {"zone_offset",

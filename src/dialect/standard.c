@@ -20,6 +20,7 @@
  *   proven_writers       the same, with a row "own" that proves the list fresh; it may be refused
  *   zone_offset          query: the seconds by which $zone is ahead of UTC now; NULL if unknown
  *   cached_sequence      query: a sequence that feeds $column of $relation out of order
+ *   hex(x)               bytes as hex digits, where the driver is slow to fetch them as bytes
  *   row_digest           a 64-bit hash of the columns $digested
  *   row_version          a cheaper one that changes whenever a stored row is written
  *   cursor_bucket(x)     a number that grows with a cursor

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { MOST_BYTES_IN_MEMORY = 28 << 20 };
+enum { MOST_BYTES_IN_MEMORY = 28 << 20, LOOK_AHEAD = 16 };
 
 bool il_index_open(il_index *index, il_context *cx, uint64_t keys)
 {
@@ -50,9 +50,8 @@ static uint64_t find(il_index *index, uint64_t key)
     return index->capacity;
 }
 
-bool il_index_put(void *index, il_entry entry)
+static bool put(il_index *self, il_entry entry)
 {
-    il_index *self = index;
     uint64_t at = find(self, entry.key);
     if (at == self->capacity)
         return il_fail(self->cx, INCLOAD_ERROR_STATE,
@@ -70,6 +69,17 @@ void il_index_prefetch(const il_index *index, uint64_t key)
 {
     if (index->slots)
         __builtin_prefetch(&index->slots[key % index->capacity]);
+}
+
+bool il_index_put(void *index, const il_entry *entries, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (i + LOOK_AHEAD < count)
+            il_index_prefetch(index, entries[i + LOOK_AHEAD].key);
+        if (!put(index, entries[i]))
+            return false;
+    }
+    return true;
 }
 
 static bool was_seen(const il_index *index, uint64_t at)
@@ -90,7 +100,7 @@ il_visit il_index_visit(il_index *index, il_entry entry)
     return row == entry.row ? IL_SAME_ROW : IL_OTHER_ROW;
 }
 
-bool il_index_each_unseen(il_index *index, il_entry_reader read, void *self)
+bool il_index_each_unseen(il_index *index, bool (*read)(void *self, il_entry entry), void *self)
 {
     for (uint64_t at = 0; index->unseen && at < index->capacity; at++)
         if (!was_seen(index, at) && slot(index, at)->row && !read(self, *slot(index, at)))

@@ -19,7 +19,7 @@ typedef struct il_index {
 } il_index;
 
 bool il_index_open(il_index *index, il_context *cx, uint64_t keys);
-bool il_index_put(void *index, il_entry entry);
+bool il_index_put(void *index, const il_entry *entries, size_t count);
 
 /* Hints that a key is about to be visited. */
 void il_index_prefetch(const il_index *index, uint64_t key);
@@ -28,7 +28,7 @@ typedef enum il_visit { IL_NEW_KEY, IL_SAME_ROW, IL_OTHER_ROW, IL_VISITED_TWICE 
 il_visit il_index_visit(il_index *index, il_entry entry);
 
 /* Calls @p read with each entry that was not visited. */
-bool il_index_each_unseen(il_index *index, il_entry_reader read, void *self);
+bool il_index_each_unseen(il_index *index, bool (*read)(void *self, il_entry entry), void *self);
 void il_index_close(il_index *index);
 
 #endif

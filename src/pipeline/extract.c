@@ -47,7 +47,8 @@ static il_tally tally_target(il_load *load, bool only_staged)
         return (il_tally){0};
     return tally(load, &target->table,
                  il_columns_plus(load->cx, target->loaded, il_columns_of(flag)),
-                 only_staged ? "$slice AND $current AND NOT ($unlisted($stage, $target))"
+                 only_staged ? "$slice AND $current AND EXISTS (SELECT 1 FROM $stage s"
+                               " WHERE $key[s.# = $target.#][ AND ])"
                              : "$slice AND $current");
 }
 
@@ -173,7 +174,8 @@ bool il_load_merge(il_load *load)
     }
     bool only_staged =
         merge->spared && (merge->has_every_key || !(merge->prunes || merge->is_snapshot));
-    il_tally before = only_staged ? tally_target(load, true) : load->target_rows;
+    il_tally before =
+        only_staged && il_merge_study_stage(merge) ? tally_target(load, true) : load->target_rows;
     if (!il_merge_apply(merge))
         return false;
     if (load->spoils_digests || merge->had_duplicates)

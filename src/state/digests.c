@@ -21,33 +21,40 @@ bool il_digest_log_read(il_state *state, il_digest_log *log)
     return il_ok(state->sql.cx);
 }
 
-static uint64_t replay_part(il_sql *sql, il_entry_reader read, void *self)
+static uint64_t replay_part(il_sql *sql, il_buffer *bytes, il_entries_reader read, void *self)
 {
-    static const il_form as_bytes[] = {IL_AS_BLOB};
+    bool as_hex = il_sql_has(sql, "hex");
+    il_form form = as_hex ? IL_AS_TEXT : IL_AS_BLOB;
+    il_let_template(sql, "entries", as_hex ? "$hex(entries)" : "entries");
     const char *query =
-        il_expand(sql, "SELECT entries FROM $digests WHERE pipeline_id = $id AND part = $part");
-    il_reader *reader = il_reader_open(sql->cx, &sql->session->odbc, query, as_bytes);
+        il_expand(sql, "SELECT $entries FROM $digests WHERE pipeline_id = $id AND part = $part");
+    il_reader *reader = il_reader_open(sql->cx, &sql->session->odbc, query, &form);
     const il_value *part = reader ? il_reader_next(sql->cx, reader) : NULL;
-    uint64_t count = part ? part->length / sizeof(il_entry) : 0;
-    for (uint64_t i = 0; i < count; i++) {
-        il_entry entry;
-        memcpy(&entry, part->data + i * sizeof entry, sizeof entry);
-        if (!read(self, (il_entry){le64toh(entry.key), le64toh(entry.row)}))
-            break;
-    }
+    bytes->length = 0;
+    if (part)
+        il_buffer_add(bytes, part->data, part->length);
     il_reader_close(reader);
-    return count;
+    if (bytes->failed)
+        return il_fail_memory(sql->cx);
+    size_t count = (as_hex ? il_unhex(bytes->data, bytes->data, bytes->length) : bytes->length) /
+                   sizeof(il_entry);
+    il_entry *entries = (il_entry *)(void *)bytes->data;
+    for (size_t i = 0; i < count; i++)
+        entries[i] = (il_entry){le64toh(entries[i].key), le64toh(entries[i].row)};
+    return read(self, entries, count) ? count : 0;
 }
 
-bool il_digest_log_replay(il_state *state, const il_digest_log *log, il_entry_reader read,
+bool il_digest_log_replay(il_state *state, const il_digest_log *log, il_entries_reader read,
                           void *self)
 {
     il_sql sql = il_sql_within(&state->sql);
+    il_buffer bytes = {0};
     uint64_t entries = 0;
     for (uint64_t part = 1; part <= log->parts && il_ok(sql.cx); part++) {
         il_let_count(&sql, "part", part);
-        entries += replay_part(&sql, read, self);
+        entries += replay_part(&sql, &bytes, read, self);
     }
+    il_buffer_free(&bytes);
     if (entries != log->entries)
         il_record(sql.cx, INCLOAD_ERROR_STATE,
                   "the digests of %s are incomplete; delete its rows from incload_digests",

@@ -24,8 +24,8 @@ typedef struct il_digest_log {
 
 bool il_digest_log_read(il_state *state, il_digest_log *log);
 
-typedef bool (*il_entry_reader)(void *self, il_entry entry);
-bool il_digest_log_replay(il_state *state, const il_digest_log *log, il_entry_reader read,
+typedef bool (*il_entries_reader)(void *self, const il_entry *entries, size_t count);
+bool il_digest_log_replay(il_state *state, const il_digest_log *log, il_entries_reader read,
                           void *self);
 
 /* Adds the entries that a file holds from its start, and stores the log's description. */

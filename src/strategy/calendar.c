@@ -73,7 +73,7 @@ static bool refuse_empty_reload(il_merge *merge)
 
 bool il_calendar_consult(il_merge *merge, const char *earliest)
 {
-    enum { HORIZON, MARK, NEXT, LATEST };
+    enum { HORIZON, MARK, NEXT, LATEST, NOT_EARLIER };
     il_sql scope = il_sql_within(&merge->sql);
     il_calendar *calendar = &merge->calendar;
     il_rows row;
@@ -86,7 +86,8 @@ bool il_calendar_consult(il_merge *merge, const char *earliest)
             "                      THEN incload_time END)),"
             "       MAX(CASE WHEN incload_op < 10 AND incload_time = $at THEN incload_op END),"
             "       $text(MIN(CASE WHEN incload_op < 10 AND incload_time > $at THEN incload_time END)),"
-            "       $text(MAX(CASE WHEN incload_op < 10 AND $stays THEN incload_time END))"
+            "       $text(MAX(CASE WHEN incload_op < 10 AND $stays THEN incload_time END)),"
+            "       MAX(CASE WHEN incload_time >= $at THEN 1 END)"
             "  FROM $ledger WHERE $is_mark",
             &row))
         return false;
@@ -97,6 +98,7 @@ bool il_calendar_consult(il_merge *merge, const char *earliest)
             "cannot be corrected (for a table that was taken over, declare its loaded dates)",
             merge->target->table.label, il_rows_at(&row, 0, HORIZON));
     calendar->reloads = merge->replaces && !merge->rewinds && il_rows_at(&row, 0, MARK);
+    calendar->is_last = !il_rows_at(&row, 0, NOT_EARLIER);
     calendar->next = il_rows_at(&row, 0, NEXT);
     calendar->latest = il_rows_at(&row, 0, LATEST);
     if (calendar->reloads && il_rows_int(&row, 0, MARK) == LOADED && il_merge_read_nothing(merge) &&

@@ -145,6 +145,14 @@ static bool shape_time(il_merge *merge)
     return il_ok(cx);
 }
 
+static bool has_key_index(const il_merge *merge)
+{
+    il_columns key = merge->target->table.key;
+    return key.count == merge->key.count + 1 &&
+           il_columns_cover(merge->key, (il_columns){key.at, merge->key.count}) &&
+           il_same_text(key.at[merge->key.count].name, merge->intervals.from.name);
+}
+
 static bool shape(il_merge *merge, il_columns key)
 {
     il_context *cx = merge->sql.cx;
@@ -161,6 +169,7 @@ static bool shape(il_merge *merge, il_columns key)
     merge->appetite.deletes = takes_deletes(merge->strategy);
     merge->appetite.departures = merge->appetite.deletes &&
                                  (merge->gives == IL_SCOPE_NONE || merge->gives == IL_SCOPE_RANGE);
+    merge->has_key_index = has_key_index(merge);
     merge->sifts = merge->is_snapshot;
     il_let_template(&merge->sql, "current", "$is_open($target)");
     il_calendar_declare(merge, target->loaded, merge->key);
@@ -175,16 +184,18 @@ static bool take_over(il_merge *merge)
 {
     il_sql *sql = &merge->sql;
     il_names dates = merge->strategy->loaded_dates;
-    const char *horizon = NULL;
+    const char *boundary = NULL;
     if (!merge->target->is_empty &&
         !il_intervals_audit(&merge->intervals, merge->key, merge->target->table.label))
         return il_explain(sql->cx, "the table cannot be taken over: ", "");
-    if (!merge->target->is_empty && !dates.count)
-        horizon =
+    if (!merge->target->is_empty)
+        boundary =
             il_query_text(sql,
                           "SELECT $text(MAX(CASE WHEN $is_open(t) THEN t.$from ELSE $end_of_t END))"
                           "  FROM (SELECT $from, $to FROM $target WHERE $slice) t");
-    il_calendar_open(merge, horizon, NULL);
+    il_calendar_open(merge, dates.count ? NULL : boundary, NULL);
+    if (boundary && dates.count) /* it was loaded then, whether or not the host says so */
+        il_calendar_mark(merge, boundary, true);
     for (size_t i = 0; !merge->target->is_empty && i < dates.count; i++)
         il_calendar_mark(merge, dates.at[i], true);
     return il_ok(sql->cx);
@@ -194,8 +205,9 @@ static bool check_before_open_end(il_merge *merge)
 {
     if (!merge->intervals.open_end || merge->rewinds)
         return true;
-    const char *key =
-        il_first_key(&merge->sql, merge->key, "$stage s WHERE s.incload_time >= $open_end");
+    const char *key = il_first_key(&merge->sql, merge->key,
+                                   merge->time ? "$stage s WHERE $at >= $open_end"
+                                               : "$stage s WHERE s.incload_time >= $open_end");
     if (key)
         return il_fail(merge->sql.cx, INCLOAD_ERROR_DATA,
                        "the time of the row with key %s is not before the open end %s; correct it",
@@ -203,23 +215,60 @@ static bool check_before_open_end(il_merge *merge)
     return il_ok(merge->sql.cx);
 }
 
+static bool open_versions(il_merge *merge, const char *rows)
+{
+    il_sql *sql = &merge->sql;
+    il_columns own = il_columns_plus(sql->cx, merge->on_insert, (il_columns){0});
+    il_columns_add(sql->cx, &own,
+                   &(il_column){.name = merge->intervals.from.name, .expr = "s.incload_time"});
+    il_columns_add(
+        sql->cx, &own,
+        &(il_column){.name = merge->intervals.to.name, .expr = il_expand(sql, "$open_end")});
+    return il_insert_rows(merge, rows, merge->target->loaded, il_with_flag(merge, own, true),
+                          &merge->counts.rows[INCLOAD_ROWS_INSERTED]);
+}
+
 /* With nothing before or after it, each row is simply an open version. */
 static bool start_history(il_merge *merge)
 {
-    il_sql *sql = &merge->sql;
-    il_intervals *intervals = &merge->intervals;
-    il_columns own = il_columns_plus(sql->cx, merge->on_insert, (il_columns){0});
-    il_columns_add(sql->cx, &own,
-                   &(il_column){.name = intervals->from.name, .expr = "s.incload_time"});
-    il_columns_add(sql->cx, &own,
-                   &(il_column){.name = intervals->to.name, .expr = il_expand(sql, "$open_end")});
-    own = il_with_flag(merge, own, true);
-    return il_insert_rows(merge, "$stage s WHERE s.incload_op = 0", merge->target->loaded, own,
-                          &merge->counts.rows[INCLOAD_ROWS_INSERTED]) &&
+    return open_versions(merge, "$stage s WHERE s.incload_op = 0") &&
            (merge->is_snapshot || !merge->reads_operations ||
-            il_exec(sql,
+            il_exec(&merge->sql,
                     "INSERT INTO $ledger ($key, incload_time, incload_op)"
                     " SELECT $key, incload_time, incload_op FROM $stage WHERE incload_op > 0"));
+}
+
+/* The everyday case, a snapshot after all others, has nothing to splice: versions close and open.
+ */
+static bool extend_history(il_merge *merge)
+{
+    il_sql *sql = &merge->sql;
+    uint64_t *closed = &merge->counts.rows[INCLOAD_ROWS_DELETED];
+    uint64_t before = il_count_for_limit(merge, "$current");
+    uint64_t superseded = 0;
+    il_column end = {.name = merge->intervals.to.name, .expr = il_expand(sql, "$at")};
+    if (merge->intervals.inclusive)
+        end.expr = il_timeline_shift(&merge->timeline, end.expr, -1);
+    il_change closing = {
+        .table = "$target",
+        .rows = "$stage",
+        .where = "$current AND s.incload_op > 0",
+        .own = il_with_flag(merge, il_columns_plus(sql->cx, merge->on_update, il_columns_of(&end)),
+                            false)};
+    if (merge->absent || merge->reads_operations || merge->edited)
+        il_update_joined(sql, merge->key, &closing, closed);
+    closing.where = "$current AND (1 = 0$values[ OR $differs($target.#, s.#)][])";
+    return il_check_delete_limit(merge, *closed, before) &&
+           il_update_joined(sql, merge->key, &closing, &superseded) &&
+           open_versions(merge,
+                         "$stage s WHERE s.incload_op = 0 AND NOT EXISTS ("
+                         "SELECT 1 FROM $target t WHERE $key[t.# = s.#][ AND ] AND $is_open(t))");
+}
+
+static bool only_extends(const il_merge *merge)
+{
+    return merge->is_snapshot && merge->calendar.is_last && merge->calendar.latest &&
+           !merge->rewinds && !merge->untracked.count && merge->has_key_index;
 }
 
 static bool stage_missing_keys(il_merge *merge)
@@ -250,7 +299,7 @@ static bool apply(il_merge *merge)
     if (is_new && merge->target->is_empty && merge->time)
         start_history(merge);
     else if (stage_missing_keys(merge))
-        il_splice(merge);
+        (!is_new && only_extends(merge) ? extend_history : il_splice)(merge);
     return il_calendar_record(merge) &&
            il_calendar_prune(merge, merge->untracked.count ? "$is_superseded" : "1 = 1");
 }

@@ -115,12 +115,21 @@ static void bind_stage(il_merge *merge)
     il_let(&merge->sql, "in_scope", range ? range : "1 = 1");
 }
 
+bool il_merge_study_stage(il_merge *merge)
+{
+    if (merge->studied)
+        return true;
+    merge->studied = true;
+    il_exec_if_known(&merge->sql, "$tune_merge");
+    return merge->target->is_empty || il_analyze(merge, &merge->stages[IL_STAGE]);
+}
+
 bool il_merge_list_strays(il_merge *merge)
 {
     il_stage *keys = &merge->stages[IL_KEYS];
     bind_stage(merge);
     il_sql sql = il_sql_within(&merge->sql);
-    if (!il_analyze(merge, &merge->stages[IL_STAGE]) || !il_stage_create(keys))
+    if (!il_merge_study_stage(merge) || !il_stage_create(keys))
         return false;
     il_let(&sql, "keys", keys->table.sql);
     return il_exec_counted(&sql,
@@ -128,12 +137,6 @@ bool il_merge_list_strays(il_merge *merge)
                            " SELECT $key, ROW_NUMBER() OVER (ORDER BY $key) FROM $target"
                            "  WHERE $slice AND $in_scope AND $live AND $unlisted($stage, $target)",
                            &keys->rows);
-}
-
-static bool study_stage(il_merge *merge)
-{
-    il_exec_if_known(&merge->sql, "$tune_merge");
-    return merge->target->is_empty || il_analyze(merge, &merge->stages[IL_STAGE]);
 }
 
 static void count_unchanged(il_merge *merge)
@@ -160,7 +163,7 @@ bool il_merge_apply(il_merge *merge)
     } else if (built || il_target_build(merge->target)) {
         if (merge->starts_over && merge->ledger.exists)
             il_exec(sql, "DELETE FROM $ledger");
-        if (study_stage(merge) && il_check_nulls(merge))
+        if (il_merge_study_stage(merge) && il_check_nulls(merge))
             merge->kernel->apply(merge);
     }
     count_unchanged(merge);

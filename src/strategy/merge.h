@@ -33,6 +33,7 @@ enum {
 /* What the ledger says of the time that is being loaded. */
 typedef struct il_calendar {
     bool reloads;
+    bool is_last; /* all loaded dates and the horizon are earlier */
     bool horizon_moved;
     const char *next;   /* the first loaded date after it, or NULL */
     const char *latest; /* the last loaded date that stays, or NULL */
@@ -83,10 +84,12 @@ struct il_merge {
     bool is_snapshot;      /* a dated one */
     bool replaces;         /* loading a time again takes back what it said */
     bool sifts;            /* unchanged rows need not be staged; $current are those compared */
+    bool has_key_index;    /* a history table's key is the key and the start */
     bool may_promote;
 
     /* Set on the way. */
     bool reads_operations; /* else every staged row is a put */
+    bool studied;
     bool had_duplicates;
     bool is_first_batch;
     bool wrote; /* something that the counts do not show */
@@ -112,6 +115,9 @@ il_select il_merge_select(il_merge *merge);
 
 /* Numbers in the stage IL_KEYS the keys that the target has in the range, and the stage lacks. */
 bool il_merge_list_strays(il_merge *merge);
+
+/* Tells the planner of the stage, before the first statement that joins it. */
+bool il_merge_study_stage(il_merge *merge);
 bool il_merge_read_nothing(const il_merge *merge);
 bool il_merge_apply(il_merge *merge);
 

@@ -92,19 +92,11 @@ void il_splice_declare(il_merge *merge)
                      il_columns_plus(cx, merge->key, il_columns_of(&time[2])));
 }
 
-static bool has_key_index(const il_merge *merge)
-{
-    il_columns key = merge->target->table.key;
-    return key.count == merge->key.count + 1 &&
-           il_columns_cover(merge->key, (il_columns){key.at, merge->key.count}) &&
-           il_same_text(key.at[merge->key.count].name, merge->intervals.from.name);
-}
-
 /* The keys, each with its earliest new time and the start of the version before that. Earlier
  * versions cannot change, and with an index on the key and the start they are not even read. */
 static bool find_affected(il_merge *merge, il_sql *sql, uint64_t *count)
 {
-    bool bounded = has_key_index(merge);
+    bool bounded = merge->has_key_index;
     il_let_template(sql, "of_k", "$key[$1.# = k.#][ AND ]");
     il_let_template(sql, "touched",
                     bounded ? "$of_k($1) AND $1.$from >= k.incload_since" : "$of_k($1)");
@@ -162,7 +154,7 @@ static bool work_out(il_merge *merge, const il_sql *outer)
                         ? "COALESCE($last_in_ledger(<), k.incload_time) AND $in_reach"
                         : "k.incload_time");
     il_let_template(&sql, "in_reach",
-                    has_key_index(merge) ? "l.incload_time >= k.incload_since" : "1 = 1");
+                    merge->has_key_index ? "l.incload_time >= k.incload_since" : "1 = 1");
     il_let_template(&sql, "observations", observations);
     il_let_template(&sql, "pins", next ? pins : "");
     il_let_template(&sql, "ranked", ranked);
@@ -232,8 +224,14 @@ static bool write_versions(il_merge *merge, il_sql *sql)
         .own = merge->on_update,
         .on = "$target.$from = s.incload_start AND $is_version(s) AND s.incload_stored = 1",
         .where = "(1 = 0$values[ OR $differs($target.#, s.#)][])"};
-    remove_versions(merge, sql, &removed);
-    if (merge->values.count)
+    /* Both of these read the target at each key, and a load in order has no work for them. */
+    if (merge->absent || il_has_row(sql,
+                                    "SELECT 1 FROM $worked WHERE incload_was_start = 1"
+                                    " AND (incload_boundary = 0 OR incload_op > 0)"))
+        remove_versions(merge, sql, &removed);
+    if (merge->values.count && il_has_row(sql,
+                                          "SELECT 1 FROM $worked s WHERE $is_version(s)"
+                                          " AND incload_stored = 1 AND incload_rank <> 2"))
         il_update_joined(sql, merge->key, &change, &rows[INCLOAD_ROWS_UPDATED]);
     change.set = end;
     change.where = "$end[$differs($target.#, s.incload_end)]";
