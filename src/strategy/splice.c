@@ -231,7 +231,7 @@ static bool write_versions(il_merge *merge, il_sql *sql)
         remove_versions(merge, sql, &removed);
     if (merge->values.count && il_has_row(sql,
                                           "SELECT 1 FROM $worked s WHERE $is_version(s)"
-                                          " AND incload_stored = 1 AND incload_rank <> 2"))
+                                          " AND incload_stored = 1 AND (incload_rank <> 2 OR incload_boundary = 0)"))
         il_update_joined(sql, merge->key, &change, &rows[INCLOAD_ROWS_UPDATED]);
     change.set = end;
     change.where = "$end[$differs($target.#, s.incload_end)]";
