@@ -50,8 +50,8 @@ INCLOAD_API void incload_strategy_add_untracked(incload_strategy *strategy, cons
 INCLOAD_API void incload_strategy_add_loaded_date(incload_strategy *strategy, const char *time);
 
 /**
- * Check any history table: no empty interval, no overlap, at most one open version a key, and an
- * open end and interval convention as @p strategy has them. A fault is an ::INCLOAD_ERROR_DATA that
+ * Check any history table: no empty interval, no overlap, at most one open version a key, under
+ * the open end and the ends that @p strategy has. A fault is an ::INCLOAD_ERROR_DATA that
  * names its key. The key is the strategy's, in the table's names; by default it is the table's own
  * without the interval columns. Nothing is written.
  */

@@ -45,8 +45,8 @@ INCLOAD_API void incload_pipeline_set_batch(incload_pipeline *pipeline, const ch
 
 /**
  * Say what time the next runs stand for: history dates its versions with it, and a rolling window
- * takes it for the present (in UTC, if it has a time of day). NULL, the default, means the start of each run. Loading a full capture
- * again with the same time replaces what it said.
+ * takes it for the present (in UTC, if it has a time of day). NULL, the default, means the start of
+ * each run. Loading a full capture again with the same time replaces what it said.
  */
 INCLOAD_API void incload_pipeline_set_as_of(incload_pipeline *pipeline, const char *time);
 

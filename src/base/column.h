@@ -11,7 +11,8 @@ typedef struct il_column {
     const char *expr;          /* SQL that gives its value, where a statement needs one */
     const char *default_value; /* SQL, for a column that is to be created */
     bool not_null;
-    bool generated; /* computed by the database, so it cannot be written */
+    bool stamps_itself; /* an update changes it, unless it is assigned */
+    bool generated;     /* computed by the database, so it cannot be written */
 } il_column;
 
 typedef struct il_columns {

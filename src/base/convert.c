@@ -6,6 +6,7 @@
 #include "base/number.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 enum { DOUBLE_DIGITS = 15 };
 
@@ -78,6 +79,9 @@ static const char *to_int(conversion *c)
         return fault;
     if (!il_number_is_int(&number, c->to->size, il_type_has(c->to, IL_UNSIGNED)))
         return il_number_scale(&number) ? "has a fraction" : "is out of range";
+    long year = il_type_has(c->to, IL_YEAR) ? strtol(c->value->data, NULL, 10) : 0;
+    if (year && (year < 1901 || year > 2155))
+        return "is not a year from 1901 to 2155";
     if (c->value->form == IL_AS_INT && !il_type_has(c->from, IL_ZERO_FILLED))
         return NULL;
     il_number_write(c->scratch, &number, 0);
@@ -190,10 +194,42 @@ size_t il_count_characters(il_value text)
     return count;
 }
 
+/* Finds the label in a list such as ('a','it''s') from @p at on, and returns what follows it. */
+static const char *after_label(const char *at, const char *label, size_t length)
+{
+    while ((at = strchr(at, '\''))) {
+        size_t matched = 0;
+        bool same = true;
+        for (at++; *at && (*at != '\'' || *++at == '\''); at++) {
+            at += at[0] == '\\' && at[1] == '\\';
+            same = same && matched < length && label[matched++] == *at;
+        }
+        if (same && matched == length)
+            return at;
+    }
+    return NULL;
+}
+
+/* One label; or for a set, any number in the order of the list. */
+static bool is_listed(const char *native, il_value text)
+{
+    bool is_set = *native == 's';
+    const char *at = native;
+    if (!is_set || !text.length)
+        return is_set || after_label(at, text.data, text.length);
+    for (size_t start = 0, length = 0; at && start <= text.length; start += length + 1) {
+        length = strcspn(text.data + start, ",");
+        at = after_label(at, text.data + start, length);
+    }
+    return at != NULL;
+}
+
 static const char *check_text(const conversion *c, il_value text)
 {
     if (!il_type_has(c->to, IL_HOLDS_NUL) && memchr(text.data, '\0', text.length))
         return "holds a NUL character";
+    if (il_type_has(c->to, IL_LISTED))
+        return is_listed(c->to->native, text) ? NULL : "is not spelled as the column lists it";
     if (il_type_has(c->to, IL_LOOSE))
         return NULL;
     bool count = il_type_has(c->from, IL_LOOSE) || il_type_has(c->to, IL_PADS) ||
@@ -266,6 +302,8 @@ static const char *to_moment(const conversion *c)
     il_spelling spelling = kind == IL_TIME ? IL_SPELL_TIME : IL_SPELL_TIMESTAMP;
     if (kind == IL_DATE)
         spelling = il_type_has(c->to, IL_AS_DIGITS) ? IL_SPELL_DIGITS_DATE : IL_SPELL_DATE;
+    else if (il_type_has(c->to, IL_AS_DIGITS))
+        spelling = IL_SPELL_DIGITS_STAMP;
     size_t length = il_moment_write(text, &moment, spelling);
     return respell(c, text, length, IL_AS_TEXT);
 }

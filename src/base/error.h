@@ -42,6 +42,11 @@ bool il_explain(il_context *cx, const char *before, const char *after);
 /* Whether the recorded failure came from a driver, with an SQLSTATE that starts so. */
 bool il_failed_in_class(const il_context *cx, const char *sqlstate_prefix);
 
+static inline bool il_failed_with(const il_context *cx, incload_status status)
+{
+    return cx->error && cx->error->status == status;
+}
+
 /* Drops the recorded failure. */
 void il_forgive(il_context *cx);
 

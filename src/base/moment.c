@@ -116,7 +116,8 @@ bool il_moment_parse(il_moment *moment, const char *text, size_t length)
 bool il_moment_parse_day(il_moment *day, const char *text)
 {
     size_t length = strcspn(text, " Tt");
-    bool is_padded = length == 10 || (length == 8 && strspn(text, "0123456789") == 8);
+    bool is_padded =
+        (length == 10 && text[4] != '.') || (length == 8 && strspn(text, "0123456789") == 8);
     il_moment written;
     return is_padded && il_moment_parse(&written, text, length) &&
            il_moment_parse(day, text, strlen(text)) && il_moment_compare(day, &written) == 0;

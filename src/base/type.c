@@ -12,6 +12,11 @@ bool il_type_is_number(const il_type *type)
     return type->kind == IL_INT || type->kind == IL_DECIMAL || type->kind == IL_FLOAT;
 }
 
+bool il_type_is_spelled_freely(const il_type *type)
+{
+    return type->kind == IL_TEXT || (il_type_has(type, IL_LOOSE) && !il_type_is_number(type));
+}
+
 bool il_type_is_long(const il_type *type)
 {
     bool is_string = type->kind == IL_TEXT || type->kind == IL_BINARY || type->kind == IL_OTHER;
@@ -68,7 +73,8 @@ bool il_type_fits(const il_type *from, const il_type *to)
         return false;
     switch (to->kind) {
     case IL_INT:
-        return from->kind == IL_INT && int_fits(from, to);
+        return from->kind == IL_INT && int_fits(from, to) &&
+               !(to->traits & ~from->traits & IL_YEAR);
     case IL_DECIMAL:
         return (from->kind == IL_DECIMAL || from->kind == IL_INT) && decimal_fits(from, to);
     case IL_FLOAT:

@@ -40,9 +40,11 @@ enum {
     IL_TRIMS = 1 << 13,       /* trailing spaces are dropped */
     IL_INEXACT = 1 << 14,     /* the collation may call different texts equal */
     IL_CAST = 1 << 15,        /* read and compared through a cast to the native type */
+    IL_UNORDERED = 1 << 16,   /* sorting and comparing disagree, or are impossible */
     IL_RESPELLED = 1 << 17,   /* every value must be brought into the neutral spelling */
-    IL_AS_DIGITS = 1 << 18,   /* a date that is written YYYYMMDD */
-    IL_UNORDERED = 1 << 16    /* sorting and comparing disagree, or are impossible */
+    IL_AS_DIGITS = 1 << 18,   /* written YYYYMMDD, or YYYYMMDDHHMMSS */
+    IL_YEAR = 1 << 19,        /* other numbers than 0 and 1901 to 2155 are taken for short years */
+    IL_LISTED = 1 << 20, /* the native type quotes its labels, and near misses are taken for them */
 };
 
 typedef struct il_type {
@@ -65,6 +67,9 @@ static inline bool il_type_has(const il_type *type, uint32_t traits)
 /* A date, timestamp or instant. */
 bool il_type_is_moment(const il_type *type);
 bool il_type_is_number(const il_type *type);
+
+/* Text, or a column that takes any text for a date. */
+bool il_type_is_spelled_freely(const il_type *type);
 
 /* Whether one value can take more than a few kilobytes. */
 bool il_type_is_long(const il_type *type);

@@ -31,42 +31,61 @@ static bool list_values(il_sql *sql, il_rows *values)
                     values);
 }
 
-static bool is_text(const il_type *type)
+/* As dates if both are, else as numbers if both are, else as text. */
+static int compare_batches(const char *a, const char *b)
 {
-    return type->kind == IL_TEXT || (il_type_has(type, IL_LOOSE) && !il_type_is_number(type));
+    il_moment moments[2];
+    il_number numbers[2];
+    if (il_moment_parse(&moments[0], a, strlen(a)) && il_moment_parse(&moments[1], b, strlen(b)))
+        return il_moment_compare(&moments[0], &moments[1]);
+    if (il_number_parse(&numbers[0], a, strlen(a)) && il_number_parse(&numbers[1], b, strlen(b)))
+        return il_number_compare(&numbers[0], &numbers[1]);
+    return strcmp(a, b);
 }
 
-static bool refuse_spelling(const il_reading *reading)
+static bool refuse_value(const il_reading *reading, const char *value)
 {
     return il_fail(
         reading->cx, INCLOAD_ERROR_DATA,
-        "the batch column %s holds a value that is not a plain date with the year first, "
-        "such as 20101203 or 2010-12-03; correct it, convert it in a query, or use a "
-        "window if rows have times of day",
-        reading->cursor->name);
+        "the batch column %s holds '%.40s', which is not a batch like the one asked for; "
+        "write dates with the year first, as 20101203 or 2010-12-03, convert the column "
+        "in a query, or use a window if rows have times of day",
+        reading->cursor->name, value);
 }
 
-/* A date that is kept as text is found in each spelling that the column has for it. */
-static const char *text_condition(il_reading *reading, il_sql *sql, const il_moment *wanted)
+/* Whether it is a batch of this kind, spelled so that the target can order it too. */
+static bool is_of_kind(const char *text, il_batch_kind kind)
+{
+    il_moment moment;
+    if (kind == IL_BATCH_DAY)
+        return il_moment_parse_day(&moment, text);
+    if (kind == IL_BATCH_NUMBER)
+        return !text[strspn(text, "0123456789")];
+    return il_moment_parse(&moment, text, strlen(text)) && text[4] != '.' &&
+           (strcspn(text, " T") == 10 || !strpbrk(text, "-/")) &&
+           (!strchr(text, ':') || text[13] == ':');
+}
+
+/* A batch that is kept as text is found in each spelling that the column has for it. */
+static const char *text_condition(il_reading *reading, il_sql *sql, const char *batch,
+                                  il_batch_kind kind)
 {
     il_rows values;
     const char *spellings = NULL;
     list_values(sql, &values);
     for (size_t row = 0; row < values.count; row++) {
         const char *text = il_rows_at(&values, row, 0);
-        il_moment day;
         if (!text[strspn(text, " ")])
             continue;
-        if (!il_moment_parse_day(&day, text) && !refuse_spelling(reading))
+        if (!is_of_kind(text, kind) && !refuse_value(reading, text))
             return NULL;
-        if (il_moment_compare(&day, wanted) == 0)
+        if (compare_batches(text, batch) == 0)
             spellings = il_join(sql->cx, spellings, ", ", il_quote_value(sql, text));
     }
     il_let(sql, "spellings", spellings);
-    return spellings ? il_expand(sql, reading->cursor->type.kind == IL_ANY
-                                          ? "$text($column) IN ($spellings)"
-                                          : "$column IN ($spellings)")
-                     : "1 = 0";
+    il_let_template(sql, "spelled",
+                    reading->cursor->type.kind == IL_ANY ? "$text($column)" : "$column");
+    return spellings ? il_expand(sql, "$spelled IN ($spellings)") : "1 = 0";
 }
 
 /* Rows of that day with a time of day would belong to no batch. */
@@ -76,29 +95,34 @@ static bool check_whole_day(il_reading *reading, il_sql *sql, il_moment day)
     il_moment_add(&day, DAY);
     il_moment_write(text, &day, IL_SPELL_TIMESTAMP);
     il_let(sql, "next_day", il_literal(sql, reading->cursor, text));
-    return !il_has_row(sql,
-                       "SELECT 1 FROM $source WHERE $within"
-                       " AND $column > $batch AND $column < $next_day") ||
-           refuse_spelling(reading);
+    const char *within_day =
+        il_query_text(sql,
+                      "SELECT $text($column) FROM $source WHERE $within"
+                      " AND $column > $batch AND $column < $next_day $first_row");
+    return !within_day || refuse_value(reading, within_day);
 }
 
 static const char *condition_for(il_reading *reading, const char *batch)
 {
     il_sql sql = scope_of(reading);
     const il_type *type = &reading->cursor->type;
-    char digits[IL_MOMENT_TEXT];
+    il_batch_kind kind = il_batch_kind_of(batch);
     il_moment day;
-    bool is_day = il_moment_parse_day(&day, batch) && !strchr(batch, ':');
-    if (is_day && is_text(type))
-        return text_condition(reading, &sql, &day);
-    if (is_day && il_type_is_number(type) && il_moment_write(digits, &day, IL_SPELL_DIGITS_DATE))
-        batch = digits;
+    if (kind == IL_BATCH_NEITHER) {
+        il_record(sql.cx, INCLOAD_ERROR_USAGE,
+                  "the batch '%s' is neither a number nor a date with the year first", batch);
+        return NULL;
+    }
+    if (il_type_is_spelled_freely(type))
+        return text_condition(reading, &sql, batch, kind);
+    bool is_day = kind == IL_BATCH_DAY && il_moment_parse_day(&day, batch);
+    if (is_day && il_type_is_number(type))
+        batch = il_moment_text(sql.cx, &day, IL_SPELL_DIGITS_DATE);
     il_let(&sql, "batch",
            il_literal(&sql, reading->cursor, il_convert_setting(sql.cx, batch, type, "batch")));
     if (is_day && (type->kind == IL_TIMESTAMP || type->kind == IL_INSTANT))
         check_whole_day(reading, &sql, day);
-    return il_expand_for(&sql, reading->cursor,
-                         is_text(type) ? "$ordered($column) = $batch" : "$column = $batch");
+    return il_expand(&sql, "$column = $batch");
 }
 
 static bool plan(il_reading *reading)
@@ -117,18 +141,6 @@ incload_capture *incload_capture_new_batch(incload_source *source, const char *c
     if (capture)
         capture->column = il_object_text(&capture->object, column, "batch column");
     return capture;
-}
-
-/* As dates if both are, else as numbers if both are, else as text. */
-static int compare_batches(const char *a, const char *b)
-{
-    il_moment moments[2];
-    il_number numbers[2];
-    if (il_moment_parse(&moments[0], a, strlen(a)) && il_moment_parse(&moments[1], b, strlen(b)))
-        return il_moment_compare(&moments[0], &moments[1]);
-    if (il_number_parse(&numbers[0], a, strlen(a)) && il_number_parse(&numbers[1], b, strlen(b)))
-        return il_number_compare(&numbers[0], &numbers[1]);
-    return strcmp(a, b);
 }
 
 static int compare_listed(const void *a, const void *b)

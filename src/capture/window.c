@@ -102,14 +102,30 @@ static bool roll(il_reading *reading, range *wanted, bool *reads_all)
     return il_ok(reading->cx);
 }
 
-/* A column of numbers that is given a date holds YYYYMMDD. */
-static const char *bound(const il_cursor *cursor, const char *text)
+static bool holds_digit_dates(il_cursor *cursor)
+{
+    il_moment day;
+    const char *largest =
+        il_query_text(&cursor->sql, "SELECT $text(MAX($column)) FROM $source WHERE $within");
+    return !largest || il_moment_parse_day(&day, largest) ||
+           il_fail(cursor->sql.cx, INCLOAD_ERROR_DATA,
+                   "the window is given in dates, and its column %s holds numbers that are not "
+                   "YYYYMMDD; give a range of such numbers, or convert the column in a query",
+                   cursor->column->name);
+}
+
+/* A day lies at its midnight, so a bound later in the day passes over it. */
+static const char *bound(il_cursor *cursor, const char *text)
 {
     il_context *cx = cursor->sql.cx;
     il_moment moment;
+    bool is_moment = il_moment_parse(&moment, text, strlen(text));
+    bool in_digits = is_moment && !il_cursor_value(cursor, text) && holds_digit_dates(cursor);
+    if (is_moment && (in_digits || cursor->column->type.kind == IL_DATE)) {
+        il_moment_add(&moment, il_moment_is_midnight(&moment) ? 0 : DAY);
+        text = il_moment_text(cx, &moment, IL_SPELL_DIGITS_DATE);
+    }
     const char *value = il_cursor_value(cursor, text);
-    if (!value && il_moment_parse(&moment, text, strlen(text)) && il_moment_is_midnight(&moment))
-        value = il_moment_text(cx, &moment, IL_SPELL_DIGITS_DATE);
     if (!value)
         il_record(cx, INCLOAD_ERROR_USAGE,
                   "the window's bound '%s' is not a value of its column %s", text,

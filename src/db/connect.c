@@ -33,7 +33,7 @@ static void hide_password(il_context *cx, const incload_db *db, const char *keyw
 
 static bool explain_refusal(il_context *cx, const incload_db *db)
 {
-    if (cx->error->status == INCLOAD_ERROR_MEMORY)
+    if (il_failed_with(cx, INCLOAD_ERROR_MEMORY))
         return false;
     cx->error->status = INCLOAD_ERROR_CONNECTION;
     hide_password(cx, db, "PWD");

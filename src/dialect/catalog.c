@@ -22,7 +22,8 @@ static il_column read_column(il_sql *sql, const il_rows *rows, size_t row)
         .name = il_rows_at(rows, row, NAME),
         .type = sql->session->driver->read_type(sql->cx, declared ? declared : ""),
         .not_null = il_rows_int(rows, row, NOT_NULL) != 0,
-        .generated = il_rows_int(rows, row, GENERATED) != 0,
+        .generated = il_rows_int(rows, row, GENERATED) == 1,
+        .stamps_itself = il_rows_int(rows, row, GENERATED) == 2,
     };
     column.type.collation = il_rows_at(rows, row, COLLATION);
     column.type.traits &= ~(uint32_t)IL_INEXACT;

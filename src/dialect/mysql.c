@@ -5,11 +5,12 @@ static const il_macro macros[] = {
     {"exact_text", "CAST($1 AS BINARY)", NULL},
     {"differs", "NOT ($exact($1) <=> $exact($2))", NULL},
 
-    {"update_joined", "UPDATE $joined JOIN $changed ON $joined_on SET $1 WHERE $joined_where",
+    {"update_joined", "UPDATE $joined JOIN $changed_as ON $joined_on SET $1 WHERE $joined_where",
      NULL},
     {"assign", "$changed.$1 = $2", NULL},
     {"delete_joined",
-     "DELETE $changed FROM $changed JOIN $joined ON $joined_on WHERE $joined_where", NULL},
+     "DELETE $changed FROM $changed_as JOIN $joined ON $joined_on WHERE $joined_where", NULL},
+    {"among", "($key[$2.#]) IN ($1)", NULL},
     {"not_among", "($key[$2.#]) NOT IN ($1)", NULL},
     {"savepoint", "SAVEPOINT incload", NULL},
     {"release", "RELEASE SAVEPOINT incload", NULL},
@@ -18,7 +19,7 @@ static const il_macro macros[] = {
     /* Any other DDL on a temporary table would commit, so its index is made with it. */
     {"temporary", "$schema.$1", NULL},
     {"create_temporary",
-     "CREATE TEMPORARY TABLE $table ($definitions$first_indexed[, INDEX ($indexed)]) ENGINE=InnoDB",
+     "CREATE TEMPORARY TABLE $table ($definitions$first_indexed[, INDEX ($indexed[$index_part])]) ENGINE=InnoDB",
      NULL},
     {"drop_temporary", "DROP TEMPORARY TABLE IF EXISTS $table", NULL},
     {"table_options", " ENGINE=InnoDB", NULL},
@@ -46,7 +47,8 @@ static const il_macro macros[] = {
      NULL},
     /* A text in another character set may need more bytes in UTF-8. */
     {"list_columns",
-     "SELECT column_name, column_type, is_nullable = 'NO', COALESCE(generation_expression, '') <> '',"
+     "SELECT column_name, column_type, is_nullable = 'NO', "
+     " IF(extra LIKE '%on update%', 2, COALESCE(generation_expression, '') <> ''),"
      "       CONCAT(' COLLATE ', collation_name),"
      "       collation_name NOT LIKE '%nopad_bin' AND collation_name NOT LIKE '%0900_bin',"
      "       COALESCE(character_set_name LIKE 'utf8%', 1)"
@@ -112,8 +114,21 @@ static const char *spell(il_context *cx, const il_type *type, il_room room)
     return is_plain ? plain[type->kind] : spell_string(cx, type, room);
 }
 
+/* InnoDB keeps a string of under 256 bytes in the page, where a row has about 8,000. */
+static bool would_crowd_page(const il_type *type, il_room room)
+{
+    size_t bytes = type->kind == IL_TEXT ? type->size * 4U : type->size;
+    return (type->kind == IL_TEXT || type->kind == IL_BINARY) && !room.indexed &&
+           !il_type_has(type, IL_UNORDERED) && bytes > 20 && bytes < 256 &&
+           bytes * room.table_width > 7800;
+}
+
 static il_type choose_type(il_sql *sql, const il_type *wanted, il_room room)
 {
+    if (would_crowd_page(wanted, room))
+        return choose_type(
+            sql, &(il_type){.kind = wanted->kind, .size = wanted->kind == IL_TEXT ? 64 : 256},
+            room);
     bool is_string = wanted->kind == IL_TEXT || wanted->kind == IL_BINARY;
     bool too_long =
         is_string &&

@@ -18,7 +18,7 @@ static const il_type_name type_names[] = {
     {"int", {.kind = IL_INT, .size = 32}},
     {"integer", {.kind = IL_INT, .size = 32}},
     {"bigint", {.kind = IL_INT, .size = 64}},
-    {"year", {.kind = IL_INT, .size = 12, .traits = IL_UNSIGNED | IL_ZERO_FILLED}},
+    {"year", {.kind = IL_INT, .size = 12, .traits = IL_YEAR | IL_UNSIGNED | IL_ZERO_FILLED}},
     {"bit", {.kind = IL_INT, .size = 1, .traits = BITS}},
     {"decimal", {.kind = IL_DECIMAL, .size = 10}},
     {"numeric", {.kind = IL_DECIMAL, .size = 10}},
@@ -49,7 +49,8 @@ static const il_type_name type_names[] = {
     {"datetime", {.kind = IL_TIMESTAMP, .traits = DATES}},
     {"timestamp", {.kind = IL_INSTANT, .traits = DATES}},
     {"uuid", {.kind = IL_OTHER, .size = 36}},
-    {"enum", {.kind = IL_OTHER, .size = 255, .traits = IL_UNORDERED}},
+    {"enum", {.kind = IL_OTHER, .size = 255, .traits = IL_LISTED | IL_UNORDERED}},
+    {"set", {.kind = IL_OTHER, .size = 768, .traits = IL_LISTED | IL_UNORDERED}},
     {NULL, {0}},
 };
 
@@ -65,7 +66,7 @@ static il_type read_type(il_context *cx, const char *declared)
         type.size = (uint32_t)parts.size;
     type.traits |= traits;
     type.native = declared;
-    type.home = strcmp(parts.words, "enum") == 0 || strcmp(parts.words, "set") == 0 ? NULL : name;
+    type.home = il_type_has(&type, IL_LISTED) ? NULL : name;
     return type;
 }
 
@@ -117,6 +118,12 @@ static const char *read(const il_column *column)
                : "CONCAT($1)";
 }
 
+static const char *index_part(const il_column *column)
+{
+    bool is_string = column->type.kind == IL_TEXT || column->type.kind == IL_BINARY;
+    return is_string && il_type_is_long(&column->type) ? "#(191)" : "#";
+}
+
 static const char *parameter(const il_column *column)
 {
     return il_type_has(&column->type, IL_CAST) ? "CAST(? AS UNSIGNED)" : "?";
@@ -144,6 +151,7 @@ static const il_macro macros[] = {
      "  ', time_zone = ', QUOTE(@@time_zone), ', sql_mode = ', QUOTE(@@sql_mode),"
      "  ', sql_select_limit = ', @@sql_select_limit, ', sql_safe_updates = ',"
      "  @@sql_safe_updates + 0, ', sql_auto_is_null = ', @@sql_auto_is_null + 0,"
+     "  ', max_sort_length = ', @@max_sort_length,"
      "  ', explicit_defaults_for_timestamp = ', @@explicit_defaults_for_timestamp + 0)",
      NULL},
     {"session_is_sound", "SELECT IF(HEX('\xc3\xa9') = 'C3A9', '\n', NULL)", NULL},
@@ -168,6 +176,22 @@ static const il_macro macros[] = {
     {"digest_part", NULL, digest_part},
     /* Sorting looks only at the start of a long value. */
     {"row_identity", "MD5(CONCAT_WS(',', $compared[$digest_part(#)]))", NULL},
+    {"concatenated", "CONCAT($1, $2)", NULL},
+    {"zoned_stamp_of",
+     "CASE WHEN $1 LIKE '____-__-__%:__%+00' THEN $stamp_in_zone($1, 3, '+00:00')"
+     " WHEN $1 REGEXP '^.{10}[ T].{5,}[+-]..:..$' THEN $stamp_in_zone($1, 6, RIGHT($1, 6)) END",
+     NULL},
+    {"stamp_in_zone",
+     "DATE_FORMAT(CAST(LEFT($1, CHAR_LENGTH($1) - $2) AS DATETIME(6))"
+     " - INTERVAL TIME_TO_SEC(REPLACE($3, '+', '')) SECOND, '%Y%m%d%H%i%s.%f')",
+     NULL},
+    {"change_type", "ALTER TABLE $1 MODIFY # $type", NULL},
+    {"index_part", NULL, index_part},
+    {"table_habits",
+     "SELECT COUNT(*), 0 FROM information_schema.key_column_usage"
+     " WHERE table_schema = $schema_name AND table_name = $table_name"
+     "   AND referenced_table_schema = table_schema AND referenced_table_name = table_name",
+     NULL},
     {"as_native", "$1", NULL},
     {"shift_days", "(CAST($1 AS DATE) + INTERVAL $2 DAY)", NULL},
     {"shift_seconds", "(CAST($1 AS DATETIME) + INTERVAL $2 SECOND)", NULL},
@@ -203,7 +227,7 @@ static const char *const settings[] = {
     "   IF(FIND_IN_SET('ANSI_QUOTES', @@sql_mode), 'ANSI_QUOTES', NULL),"
     "   IF(FIND_IN_SET('PIPES_AS_CONCAT', @@sql_mode), 'PIPES_AS_CONCAT', NULL)),"
     " sql_select_limit = 18446744073709551615, sql_safe_updates = 0, sql_auto_is_null = 0,"
-    " explicit_defaults_for_timestamp = 1",
+    " explicit_defaults_for_timestamp = 1, max_sort_length = 4096",
     NULL};
 
 static const char *const more_types[] = {"datetime(6)", "time(6)", NULL};

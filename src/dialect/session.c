@@ -78,6 +78,8 @@ const char *il_literal(const il_sql *sql, const il_column *column, const char *v
                 il_number_parse(&number, value, strlen(value));
     if (bare || !value)
         return value ? value : "NULL";
+    if (strcmp(value, "infinity") == 0) /* which no ODBC escape takes */
+        return "'infinity'";
     il_sql scope = il_sql_within(sql);
     il_let_value(&scope, "value", value);
     return il_expand_for(&scope, column, "$literal($value)");

@@ -3,24 +3,21 @@
 
 static const il_macro macros[] = {
     {"differs", "$exact($1) IS NOT $exact($2)", NULL},
-    {"stamp_of",
-     "coalesce($plain_stamp_of(replace(replace($1, '+00:00', ''), '/', '-')),"
-     "         CASE WHEN $1 LIKE '____-__-__%' THEN strftime('%Y%m%d%H%M%f', $1) END)",
-     NULL},
     /* Numbers sort before all text. The dashes and the space keep these bounds from being read as
      * numbers; the last range has the days and months that start with a 2. */
     {"stamp_hint", "($1 >= $2 OR $1 IS NULL OR $1 < '1900-' OR ($1 >= '2 !' AND $1 < '200-'))",
      NULL},
 
-    {"update_joined", "UPDATE $changed SET $1 FROM $joined WHERE $joined_on AND $joined_where",
-     NULL},
+    {"update_joined",
+     "UPDATE $strictly $changed_as SET $1 FROM $joined WHERE $joined_on AND $joined_where", NULL},
     {"assign", "$1 = $2", NULL},
     /* The IN lets the delete start from the joined rows, where EXISTS alone scans the table. */
     {"delete_joined",
-     "DELETE FROM $changed"
+     "DELETE FROM $changed_as"
      " WHERE ($joined_key[$changed.#]) IN (SELECT $joined_key[s.#] FROM $joined)"
      "   AND EXISTS (SELECT 1 FROM $joined WHERE $joined_on AND $joined_where)",
      NULL},
+    {"among", "($key[$2.#]) IN ($1)", NULL},
     {"not_among", "($key[$2.#]) NOT IN ($1)", NULL},
     {"savepoint", "SAVEPOINT incload", NULL},
     {"release", "RELEASE SAVEPOINT incload", NULL},

@@ -128,9 +128,7 @@ static const char *ordered(const il_column *column)
 {
     if (column->type.kind == IL_DECIMAL && !il_type_has(&column->type, IL_APPROXIMATE))
         return "CAST($1 AS NUMERIC)";
-    if (il_type_is_number(&column->type))
-        return "$1";
-    return "CASE WHEN $1 LIKE '____-__-__T%' THEN replace($1, 'T', ' ') ELSE $1 END";
+    return il_type_is_number(&column->type) ? "$1" : "$ordered_text($1)";
 }
 
 static const char *as_native(const il_column *column)
@@ -166,6 +164,16 @@ static const il_macro macros[] = {
     {"text", "CAST($1 AS text)", NULL},
     {"exact", "($1 COLLATE BINARY)", NULL},
     {"ordered", NULL, ordered},
+    {"zoned_stamp_of",
+     "CASE WHEN $1 LIKE '____-__-__%' THEN coalesce(strftime('%Y%m%d%H%M%f', $1),"
+     " strftime('%Y%m%d%H%M%f', $1 || ':00')) END",
+     NULL},
+    {"table_habits",
+     "SELECT (SELECT COUNT(*) FROM pragma_foreign_key_list($table_name, $schema_name)"
+     "         WHERE \"table\" = $table_name COLLATE NOCASE),"
+     "       (SELECT COUNT(*) FROM sqlite_master WHERE name = $table_name AND sql LIKE '%ON%CONFLICT%')",
+     NULL},
+    {"on_conflict_fail", "OR ABORT", NULL},
     {"as_native", NULL, as_native},
     {"shift_days", "date($1, $2 || ' days')", NULL},
     {"shift_seconds", "datetime($1, $2 || ' seconds')", NULL},

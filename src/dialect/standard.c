@@ -15,6 +15,8 @@
  *   try_lock, unlock     queries on the session lock $lock; the first gives 1 on success
  *   largest_statement    query: the most bytes that a statement and its values may have
  *   rolls_back           query: 0 if the table $table_name keeps what a rollback should undo
+ *   table_habits         query: whether $relation refers to itself, and whether it settles
+ *                        conflicts by dropping rows unless told $on_conflict_fail
  *   list_schemas         query: every schema's name
  *   open_writers         query: the ids of other transactions that have written
  *   proven_writers       the same, with a row "own" that proves the list fresh; it may be refused
@@ -43,6 +45,11 @@ static const char *exact(const il_column *column)
     return column->type.kind == IL_TEXT ? "$exact_text($1)" : "$1";
 }
 
+static const char *ordered(const il_column *column)
+{
+    return column->type.kind == IL_TEXT ? "$ordered_text($1)" : "$1";
+}
+
 static const char *literal(const il_column *column)
 {
     if (!il_type_is_moment(&column->type) || il_type_has(&column->type, IL_LOOSE))
@@ -63,7 +70,10 @@ const il_macro il_standard_macros[] = {
     /* Expressions that are all equal only for rows that are identical in $compared. */
     {"row_identity", "$compared[$exact(#)]", NULL},
     /* A form that sorts as the values do. */
-    {"ordered", "$1", NULL},
+    {"ordered", NULL, ordered},
+    {"ordered_text", "CASE WHEN $1 LIKE '____-__-__%' THEN COALESCE($stamp_of($1), $1) ELSE $1 END",
+     NULL},
+    {"concatenated", "($1 || $2)", NULL},
     /* A quoted value, as a literal of the column's type. */
     {"literal", NULL, literal},
     /* A value in a form that the driver fetches as exact text. */
@@ -84,16 +94,15 @@ const il_macro il_standard_macros[] = {
     {"shift_days", "(CAST($1 AS DATE) + $2 * INTERVAL '1' DAY)", NULL},
     {"shift_seconds", "(CAST($1 AS TIMESTAMP) + $2 * INTERVAL '1' SECOND)", NULL},
     {"shift_digits", "TO_CHAR(TO_DATE($text($1), 'YYYYMMDD') + $2, 'YYYYMMDD')", NULL},
-    {"digits_of_day",
-     "REPLACE(REPLACE(REPLACE(SUBSTR($text($1), 1, CASE WHEN $1 LIKE '____-%' OR $1 LIKE '____/%'"
-     " OR $1 LIKE '____.%' THEN 10 ELSE 8 END), '-', ''), '/', ''), '.', '')",
-     NULL},
 
     /* ---- Cursors that are kept as text. ---- */
 
     {"number_of", "CAST($1 AS DECIMAL(38, 10))", NULL},
     /* A stamp as YYYYMMDDHHMMSS.f, or the start of that; NULL for one that would sort too early. */
-    {"stamp_of", "$plain_stamp_of(REPLACE(REPLACE($1, '+00:00', ''), '/', '-'))", NULL},
+    {"stamp_of",
+     "COALESCE($plain_stamp_of(REPLACE(REPLACE($1, '+00:00', ''), '/', '-')), $zoned_stamp_of($1))",
+     NULL},
+    {"zoned_stamp_of", "NULL", NULL},
     {"plain_stamp_of",
      "CASE WHEN ($1 LIKE '19%' OR $1 LIKE '2%') AND $1 NOT LIKE '%+%' AND $1 NOT LIKE '%M'"
      " AND ($1 LIKE '____-__-__%' AND $1 NOT LIKE '__________%-%'"
@@ -113,10 +122,11 @@ const il_macro il_standard_macros[] = {
     {"parameter", "?", NULL},
 
     /* ---- Changing the table $changed where it meets $joined, which is called s, on $joined_on
-     * and where $joined_where holds. The first condition implies equal $joined_key. ---- */
+     * and where $joined_where holds. The first condition implies equal $joined_key. A dialect
+     * that joins declares the table as $changed_as, which may give it an alias. ---- */
 
     {"update_joined",
-     "UPDATE $changed SET $1"
+     "UPDATE $strictly $changed SET $1"
      " WHERE EXISTS (SELECT 1 FROM $joined WHERE $joined_on AND $joined_where)",
      NULL},
     {"assign", "$1 = (SELECT $2 FROM $joined WHERE $joined_on)", NULL},
@@ -124,9 +134,10 @@ const il_macro il_standard_macros[] = {
      "DELETE FROM $changed"
      " WHERE EXISTS (SELECT 1 FROM $joined WHERE $joined_on AND $joined_where)",
      NULL},
-    /* No row of the table $1, which has an index on it, has the $key of the row $2. The second is
-     * the same for the rows of a query, which have no index and no NULL. */
+    /* No row of the table $1, which has an index on it, has the $key of the row $2. The others
+     * ask the rows of a query, which have no index and no NULL. */
     {"unlisted", "NOT EXISTS (SELECT 1 FROM $1 held WHERE $key[held.# = $2.#][ AND ])", NULL},
+    {"among", "EXISTS (SELECT 1 FROM ($1) held WHERE $key[held.# = $2.#][ AND ])", NULL},
     {"not_among", "$unlisted(($1), $2)", NULL},
     /* After a query: only its first row. Before a statement: wait for locks only $1 seconds, where
      * the driver ignores ODBC's timeout. */
@@ -134,12 +145,16 @@ const il_macro il_standard_macros[] = {
     {"waiting_at_most", "", NULL},
     /* Between the column list and the SELECT of an INSERT. */
     {"keep_given_values", "", NULL},
+    /* After INSERT or UPDATE on the target. */
+    {"strictly", "", NULL},
 
     /* ---- Tables. ---- */
 
     {"table_options", "", NULL},
+    {"change_type", "ALTER TABLE $1 ALTER COLUMN # SET DATA TYPE $type", NULL},
+    {"index_part", "#", NULL},
     {"add_column", "ALTER TABLE $1 ADD $2", NULL},
     /* The index $index in $schema, on the columns $indexed of $table, whose own name is $bare. */
-    {"create_index", "CREATE INDEX $index ON $table ($indexed)", NULL},
+    {"create_index", "CREATE INDEX $index ON $table ($indexed[$index_part])", NULL},
     {NULL, NULL, NULL},
 };

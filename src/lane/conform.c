@@ -39,6 +39,13 @@ static const char *row_name(il_transfer *transfer, const il_block *block, size_t
                            transfer->rows_read - block->rows + row + 1);
 }
 
+/* A column of the library's own is known to the user only by what it is read from. */
+static const char *name_in_source(const il_transfer *transfer, size_t column)
+{
+    const il_column *read = &transfer->select.columns.at[column];
+    return il_columns_find(transfer->stage->target->loaded, read->name) ? read->name : read->expr;
+}
+
 bool il_refuse_value(il_transfer *transfer, const il_block *block, size_t row, size_t column,
                      const char *reason)
 {
@@ -46,8 +53,8 @@ bool il_refuse_value(il_transfer *transfer, const il_block *block, size_t row, s
     return il_fail(transfer->cx, INCLOAD_ERROR_DATA,
                    "the value of column %s in %s %s, so it does not fit the type %s in %s; correct "
                    "the value, or change the target's column",
-                   written->name, row_name(transfer, block, row), reason, written->type.native,
-                   transfer->stage->target->table.label);
+                   name_in_source(transfer, column), row_name(transfer, block, row), reason,
+                   written->type.native, transfer->stage->target->table.label);
 }
 
 /* A statement above the server's limit would silently end the connection. */

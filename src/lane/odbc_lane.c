@@ -125,7 +125,7 @@ static bool is_refused(writer *w, const il_block *block, size_t first, size_t co
 {
     il_context *cx = w->sql.cx;
     bool refused = il_exec(&w->sql, "$undo") && !write_range(w, block, first, count) &&
-                   cx->error->status == INCLOAD_ERROR_DATA;
+                   il_failed_with(cx, INCLOAD_ERROR_DATA);
     il_forgive(cx);
     return refused;
 }
@@ -166,7 +166,7 @@ il_outcome il_lane_odbc(il_transfer *transfer)
     if (il_stage_create(transfer->stage) && open_writer(&w, transfer) &&
         il_pump(transfer, write_block, &w, &block))
         il_exec_if_known(&w.sql, "$release");
-    if (w.refused && cx->error->status == INCLOAD_ERROR_DATA && il_sql_has(&w.sql, "undo"))
+    if (w.refused && il_failed_with(cx, INCLOAD_ERROR_DATA) && il_sql_has(&w.sql, "undo"))
         find_culprit(&w, &block);
     il_block_free(&block);
     il_prepared_close(w.single);

@@ -11,6 +11,16 @@ typedef enum il_scope {
     IL_SCOPE_BATCH
 } il_scope;
 
+/* What a batch is, by how the host wrote it. */
+typedef enum il_batch_kind {
+    IL_BATCH_NEITHER,
+    IL_BATCH_DAY,
+    IL_BATCH_STAMP,
+    IL_BATCH_NUMBER
+} il_batch_kind;
+
+il_batch_kind il_batch_kind_of(const char *batch);
+
 typedef struct il_plan {
     bool idle;  /* nothing is new */
     bool polls; /* a run that changes nothing leaves no trace */

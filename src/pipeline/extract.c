@@ -121,18 +121,45 @@ static bool finish_sifting(il_load *load, il_transfer *transfer)
     return il_transfer_run(&of_keys) && il_analyze(merge, of_keys.stage);
 }
 
+/* Each look-up scans a source that has no index, and cannot find a key that was respelled. */
+static bool can_look_up(const il_load *load, uint64_t keys)
+{
+    enum { FEW_KEYS = 2000 };
+    bool indexed = load->origin.table.key.count > 0;
+    IL_EACH (column, load->origin.table.key) {
+        const il_column *loaded =
+            il_target_column(&load->target, il_origin_chosen(&load->origin, column));
+        indexed = indexed && loaded && il_columns_find(load->merge.key, loaded->name);
+    }
+    IL_EACH (column, load->merge.key) {
+        const il_type *type = &il_columns_find(load->target.read, column->name)->type;
+        if (il_type_has(type, IL_LOOSE) && type->kind != IL_INT && type->kind != IL_TEXT &&
+            !il_type_fits(type, &column->type))
+            return false;
+    }
+    return indexed || keys <= FEW_KEYS;
+}
+
 /* A key that has left the range in the source may only have moved, so it is looked for outside. */
 static bool follow_moved_rows(il_load *load, il_transfer *transfer)
 {
     il_merge *merge = &load->merge;
     il_plan *plan = &load->reading.plan;
+    il_stage *strays = &merge->stages[IL_KEYS];
     if (!merge->prunes || !merge->keys_rows || !plan->range_in_target ||
-        plan->where != plan->range || !il_merge_list_strays(merge))
+        plan->where != plan->range || !il_merge_list_strays(merge) || !strays->rows)
         return il_ok(load->cx);
     plan->where = il_format(load->cx, "CASE WHEN %s THEN 0 ELSE 1 END = 1", plan->range);
     il_transfer outside = transfer_into(load, transfer->stage, il_merge_select(merge));
-    il_transfer_keys(&outside, &merge->stages[IL_KEYS]);
-    transfer->rows_read += outside.rows_read;
+    uint64_t before = transfer->stage->rows;
+    if (can_look_up(load, strays->rows)) {
+        il_transfer_keys(&outside, strays);
+    } else {
+        outside.stage = &merge->stages[IL_SETTLED];
+        if (il_stage_create(outside.stage) && il_transfer_run(&outside))
+            il_merge_keep_strays(merge);
+    }
+    transfer->rows_read += transfer->stage->rows - before;
     return il_ok(load->cx);
 }
 
@@ -183,5 +210,9 @@ bool il_load_merge(il_load *load)
     il_tally after = tally_target(load, only_staged);
     after.count += load->target_rows.count - before.count;
     after.sum += load->target_rows.sum - before.sum;
+    /* A cascade or a trigger may have taken rows that the digests would then vouch for. */
+    if (merge->prunes && !merge->reads_operations && !merge->flag.name &&
+        after.count != merge->counts.rows[INCLOAD_ROWS_READ])
+        return il_digest_log_clear(&load->state, &load->sieve.log);
     return il_sieve_save(&load->sieve, describe(load, &load->select, after));
 }

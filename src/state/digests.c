@@ -35,7 +35,9 @@ static uint64_t replay_part(il_sql *sql, il_buffer *bytes, il_entries_reader rea
         il_buffer_add(bytes, part->data, part->length);
     il_reader_close(reader);
     if (bytes->failed)
-        return il_fail_memory(sql->cx);
+        il_record_memory(sql->cx);
+    if (!bytes->data || !il_ok(sql->cx))
+        return 0;
     size_t count = (as_hex ? il_unhex(bytes->data, bytes->data, bytes->length) : bytes->length) /
                    sizeof(il_entry);
     il_entry *entries = (il_entry *)(void *)bytes->data;

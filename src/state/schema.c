@@ -143,7 +143,7 @@ bool il_state_ensure(il_sql *sql, const char *schema)
     for (size_t i = 0; i < IL_COUNT(target_tables); i++)
         if (!il_ok(sql->cx) || !ensure(sql, schema, target_tables[i]))
             return false;
-    if (!il_exec(sql, record_format) && sql->cx->error->status == INCLOAD_ERROR_DATA)
+    if (!il_exec(sql, record_format) && il_failed_with(sql->cx, INCLOAD_ERROR_DATA))
         il_forgive(sql->cx); /* another run recorded it first */
     return il_ok(sql->cx);
 }

@@ -54,7 +54,7 @@ static bool insert_row(il_state *state)
 bool il_state_reserve(il_state *state)
 {
     il_context *cx = state->sql.cx;
-    if (il_state_read(state) && !insert_row(state) && cx->error->status == INCLOAD_ERROR_DATA) {
+    if (il_state_read(state) && !insert_row(state) && il_failed_with(cx, INCLOAD_ERROR_DATA)) {
         il_forgive(cx); /* another run reserved it first */
         state->stored = true;
     }

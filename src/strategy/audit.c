@@ -4,7 +4,7 @@
 #include "base/name.h"
 #include "strategy/merge.h"
 
-enum { FAR_YEARS = 5 };
+enum { FAR_YEARS = 5, DAY = 86400 };
 
 /* Each version with the start of the next. */
 static const char with_successors[] =
@@ -43,15 +43,48 @@ static bool check_open_end(il_intervals *intervals, il_sql *sql, il_columns key,
                 fault, label);
 }
 
-/* Under half-open settings, inclusive ends look like a gap of one unit after every version. */
-static bool check_half_open(il_intervals *intervals, il_sql *sql, il_columns key, const char *label)
+/* Another convention for ends looks like the same small gap after every version. One such gap in a
+ * sound table looks the same, so only a takeover is this careful. */
+bool il_intervals_check_convention(il_intervals *intervals, il_columns key, const char *label)
 {
-    if (intervals->inclusive || il_first_key(sql, key, "$versions s WHERE s.$to = s.incload_next"))
-        return il_ok(sql->cx);
-    il_let(sql, "just_before", il_timeline_shift(&intervals->timeline, "s.incload_next", -1));
-    return find(sql, key, "$versions s WHERE s.$to = $just_before",
-                "versions that end just before the next begins, and none that end where it begins; "
-                "set inclusive ends if that is its convention",
+    const il_timeline *timeline = &intervals->timeline;
+    bool in_seconds = timeline->unit == INCLOAD_TIME_TIMESTAMP;
+    il_sql sql = il_sql_within(intervals->sql);
+    il_let_list(&sql, "key", key);
+    il_let_template(&sql, "versions", with_successors);
+    il_let(&sql, "unit_before", il_timeline_shift(timeline, "s.incload_next", -1));
+    il_let(&sql, "day_before",
+           il_timeline_shift(timeline, "s.incload_next", in_seconds ? -DAY : -1));
+    il_let_template(&sql, "meeting", intervals->inclusive ? "$unit_before" : "s.incload_next");
+    if (il_first_key(&sql, key, "$versions s WHERE s.$to = $meeting"))
+        return true;
+    return find(&sql, key, "$versions s WHERE s.$to >= $unit_before OR s.$to = $day_before",
+                "versions that end just before the next begins, and none that end as the settings "
+                "say; set inclusive ends, and the time type date if they end on the day before",
+                label);
+}
+
+/* Times that are kept as text are compared as text, so they must all be spelled in one way. */
+static bool check_spellings(il_intervals *intervals, il_sql *sql, il_columns key, const char *label)
+{
+    static const char *const canonical[] = {
+        [INCLOAD_TIME_DATE] = "$1 LIKE '____-__-__'",
+        [INCLOAD_TIME_TIMESTAMP] =
+            "($1 LIKE '____-__-__ __:__:__'"
+            " OR ($1 LIKE '____-__-__ __:__:__.%' AND $1 NOT LIKE '%0' AND $1 NOT LIKE '%Z'"
+            "     AND $1 NOT LIKE '%:%:%:%'))",
+        [INCLOAD_TIME_YYYYMMDD] = "$1 LIKE '________' AND $1 NOT LIKE '%-%'",
+    };
+    const il_timeline *timeline = &intervals->timeline;
+    if (!il_type_is_spelled_freely(&timeline->stored.type))
+        return true;
+    bool has_time =
+        timeline->stored.type.kind == IL_TIMESTAMP || timeline->stored.type.kind == IL_INSTANT;
+    il_let_template(sql, "is_canonical",
+                    canonical[has_time ? INCLOAD_TIME_TIMESTAMP : timeline->unit]);
+    return find(sql, key, "$rows s WHERE NOT ($is_canonical(s.$from) AND $is_canonical(s.$to))",
+                "times in a spelling that would not sort with the library's, which is 2010-12-03, "
+                "2010-12-03 10:15:00 or 20101203 by the time type; respell them",
                 label);
 }
 
@@ -63,6 +96,7 @@ bool il_intervals_audit(il_intervals *intervals, il_columns key, const char *lab
     il_let_template(&sql, "rows", "(SELECT $key, $from, $to FROM $target WHERE $slice)");
     return find(&sql, key, "$rows s WHERE s.$from IS NULL $key[OR s.# IS NULL][ ]",
                 "a version whose key or start is NULL; fill it in", label) &&
+           check_spellings(intervals, &sql, key, label) &&
            check_open_end(intervals, &sql, key, label) &&
            find(&sql, key,
                 "(SELECT $key FROM $rows t WHERE $is_open(t) GROUP BY $key HAVING COUNT(*) > 1) s",
@@ -76,8 +110,7 @@ bool il_intervals_audit(il_intervals *intervals, il_columns key, const char *lab
                     ? "versions that overlap; correct them, or do not set inclusive ends "
                       "if one ends where the next begins"
                     : "versions that overlap; correct them",
-                label) &&
-           check_half_open(intervals, &sql, key, label);
+                label);
 }
 
 /* A history table that the host named, outside any run. */

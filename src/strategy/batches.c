@@ -5,6 +5,29 @@
  * winners take the stage's place for the ordinary merge. */
 #include "strategy/merge.h"
 
+/* Text can spell one batch in several ways, so the ledger has its digits, or its number. */
+static bool open_timeline(il_merge *merge, il_column stored)
+{
+    il_sql *sql = &merge->sql;
+    il_batch_kind kind = il_batch_kind_of(merge->time);
+    bool is_text = il_type_is_spelled_freely(&stored.type);
+    incload_time_type unit = il_time_unit(&stored.type, merge->time);
+    il_let_template(sql, "batch_of", "$batch[$1.#]");
+    if (is_text && kind == IL_BATCH_NUMBER) {
+        unit = INCLOAD_TIME_INTEGER;
+        stored = il_own_column(sql, "incload_time", il_time_storage(unit));
+        il_let_template(sql, "batch_of", "$batch[$number_of($1.#)]");
+    } else if (is_text) {
+        stored = il_own_column(sql, "incload_time", il_time_storage(INCLOAD_TIME_INTEGER));
+        il_let_template(
+            sql, "batch_of",
+            "$batch[$number_of(SUBSTR($concatenated($stamp_of($1.#), '000000'), 1, 14))]");
+        il_timeline_open_digits(&merge->timeline, sql, &stored);
+        return il_ok(sql->cx);
+    }
+    return il_timeline_open(&merge->timeline, sql, &stored, unit);
+}
+
 bool il_batches_shape(il_merge *merge, il_columns kept, il_columns key)
 {
     il_sql *sql = &merge->sql;
@@ -14,23 +37,8 @@ bool il_batches_shape(il_merge *merge, il_columns kept, il_columns key)
         return il_fail(sql->cx, INCLOAD_ERROR_USAGE,
                        "each row keeps its batch, so %s must be among the chosen columns",
                        merge->batch_column->name);
-    il_column stored = loaded.at[0];
-    const il_type *type = &stored.type;
-    il_moment day;
-    bool is_day =
-        merge->time && il_moment_parse_day(&day, merge->time) && !strchr(merge->time, ':');
-    bool is_text =
-        type->kind == IL_TEXT || (il_type_has(type, IL_LOOSE) && !il_type_is_number(type));
-    incload_time_type unit = is_text ? INCLOAD_TIME_AUTO : il_time_unit(type, merge->time);
     il_let_list(sql, "batch", loaded);
-    il_let_template(sql, "batch_of", is_text ? "$batch[$ordered($1.#)]" : "$batch[$1.#]");
-    if (is_text && is_day) { /* the column may spell a day in several ways */
-        unit = INCLOAD_TIME_YYYYMMDD;
-        il_let_template(sql, "batch_of", "$batch[$digits_of_day($1.#)]");
-        if (type->kind != IL_TEXT)
-            stored = il_own_column(sql, "incload_time", il_time_storage(unit));
-    }
-    if (!il_timeline_open(&merge->timeline, sql, &stored, unit))
+    if (!open_timeline(merge, loaded.at[0]))
         return false;
     merge->replaces = true;
     merge->name = il_format(sql->cx, "%s by batch", merge->name);
@@ -87,7 +95,7 @@ static const char rank_rivals[] =
     "   FROM (SELECT $columns, incload_time, incload_op, 0 AS incload_rank"
     "           FROM $stage WHERE incload_op <> 4"
     "         UNION ALL SELECT $columns[$target.#], $batch_of($target), 0, 1"
-    "           FROM $stage s JOIN $target ON $key[$target.# = s.#][ AND ]"
+    "           FROM $stage JOIN $target ON $key[$target.# = $stage.#][ AND ]"
     "          WHERE $live AND CASE WHEN $undone($batch_of($target)) THEN 0 ELSE 1 END = 1"
     "         UNION ALL SELECT $columns[l.#], l.incload_time, l.incload_op, 2"
     "           FROM $stage s JOIN $ledger l ON $key[l.# = s.#][ AND ]"
@@ -103,7 +111,7 @@ static bool write_ledger(il_merge *merge, il_sql *sql)
         .where =
             "s.incload_rank = 2 AND $is_shown(s) AND ($ledger.incload_time = s.incload_time"
             " OR ($ledger.incload_time IS NULL AND s.incload_time IS NULL))"};
-    return il_delete_joined(sql, merge->key, &restored, &count) &&
+    return il_delete_joined(merge, sql, &restored, &count) &&
            il_exec(sql,
                    "INSERT INTO $ledger ($columns, incload_time, incload_op)"
                    " SELECT $columns, incload_time, incload_op FROM $worked s"

@@ -1,24 +1,41 @@
 #include "strategy/merge.h"
 
 #include "base/convert.h"
+#include "base/name.h"
+
+/* The window count makes a database find all the rows before it inserts the first. Else, thinking
+ * the stage small, it may scan it for each of them while it grows. */
+static bool stage_keys(il_merge *merge, il_sql *scope, const char *rows, il_operation operation)
+{
+    uint64_t added = 0;
+    il_let_template(scope, "missing", rows);
+    il_let_count(scope, "operation", operation);
+    il_exec_counted(
+        scope,
+        "INSERT INTO $stage ($carried, incload_op) SELECT $carried, $operation"
+        "  FROM (SELECT $carried, COUNT(*) OVER () AS incload_count FROM $missing) found"
+        " WHERE incload_count > 0",
+        &added);
+    merge->absent += added;
+    return added && !merge->had_duplicates ? il_analyze(merge, &merge->stages[IL_STAGE])
+                                           : il_ok(scope->cx);
+}
 
 bool il_stage_absent_keys(il_merge *merge, const char *live)
 {
     il_sql scope = il_sql_within(&merge->sql);
     il_context *cx = scope.cx;
-    const il_stage *all_keys = &merge->stages[IL_KEYS];
     if (merge->has_every_key)
         return il_ok(cx);
     il_let_template(&scope, "present", live);
-    il_let(&scope, "listed", merge->spared ? all_keys->table.sql : il_expand(&scope, "$stage"));
+    il_let(&scope, "listed",
+           merge->spared ? merge->stages[IL_KEYS].table.sql : il_expand(&scope, "$stage"));
     il_let_list(&scope, "carried",
                 il_columns_plus(cx, merge->key, il_columns_minus(cx, merge->sequence, merge->key)));
-    return il_exec_counted(&scope,
-                           "INSERT INTO $stage ($carried, incload_op)"
-                           " SELECT $carried[$target.#], 3 FROM $target"
-                           "  WHERE $slice AND $present AND $key[$target.# IS NOT NULL][ AND ]"
-                           "    AND $unlisted($listed, $target)",
-                           &merge->absent) &&
+    return stage_keys(merge, &scope,
+                      "$target WHERE $slice AND $present AND $key[$target.# IS NOT NULL][ AND ]"
+                      " AND $unlisted($listed, $target)",
+                      IL_ABSENT) &&
            (merge->gives == IL_SCOPE_RANGE || il_check_emptiness(merge, merge->absent > 0));
 }
 
@@ -26,11 +43,9 @@ bool il_stage_withdrawn_keys(il_merge *merge, const char *keys)
 {
     il_sql scope = il_sql_within(&merge->sql);
     il_let(&scope, "keys", keys);
-    return il_exec_counted(
-        &scope,
-        "INSERT INTO $stage ($key, incload_op)"
-        " SELECT $key, 4 FROM ($keys) withdrawn WHERE $unlisted($stage, withdrawn)",
-        &merge->absent);
+    il_let_list(&scope, "carried", merge->key);
+    return stage_keys(merge, &scope, "($keys) withdrawn WHERE $unlisted($stage, withdrawn)",
+                      IL_WITHDRAWN);
 }
 
 bool il_analyze(il_merge *merge, const il_stage *stage)
@@ -77,38 +92,53 @@ bool il_insert_rows(il_merge *merge, const char *rows, il_columns columns, il_co
     il_let_list(&scope, "copied", columns);
     il_let_list(&scope, "own", own);
     return il_exec_counted(&scope,
-                           "INSERT INTO $target ($copied$own[, #][]) $keep_given_values"
+                           "INSERT $strictly INTO $target ($copied$own[, #][]) $keep_given_values"
                            " SELECT $copied[s.#]$own[, $expr][] FROM $rows",
                            count);
 }
 
-static il_sql join(const il_sql *sql, il_columns key, const il_change *change)
+static il_sql join(const il_merge *merge, const il_sql *sql, const il_change *change)
 {
     il_sql scope = il_sql_within(sql);
+    const char *table = il_expand(sql, change->table);
     il_let_template(&scope, "changed", change->table);
+    il_let(&scope, "changed_as", table);
+    /* A table that is itself called s needs another name where it is joined to s. */
+    if (il_name_equal_ignoring_case(merge->target->table.name, "s") &&
+        sql->session->dialect->macros && il_same_text(table, merge->target->table.sql)) {
+        il_let(&scope, "target", "incload_target");
+        il_let(&scope, "changed_as", il_format(sql->cx, "%s AS incload_target", table));
+    }
     il_let_template(&scope, "joined_rows", change->rows);
     il_let_template(&scope, "joined", "$joined_rows s");
     il_let_template(&scope, "joined_also", change->on ? change->on : "1 = 1");
     il_let_template(&scope, "joined_on", "$key[$changed.# = s.#][ AND ] AND $joined_also");
     il_let_template(&scope, "joined_where", change->where);
-    il_let_list(&scope, "joined_key", key);
+    il_let_list(&scope, "joined_key", merge->key);
     return scope;
 }
 
-bool il_update_joined(const il_sql *sql, il_columns key, const il_change *change, uint64_t *count)
+bool il_update_joined(const il_merge *merge, const il_sql *sql, const il_change *change,
+                      uint64_t *count)
 {
-    il_sql scope = join(sql, key, change);
-    il_let_list(&scope, "set", change->set);
+    il_sql scope = join(merge, sql, change);
+    il_columns set = il_columns_plus(scope.cx, change->set, (il_columns){0});
+    IL_EACH (column, merge->target->loaded)
+        if (column->stamps_itself && !il_columns_find(set, column->name))
+            il_columns_add(scope.cx, &set,
+                           &(il_column){.name = column->name,
+                                        .expr = il_expand_for(&scope, column, "$target.#")});
+    il_let_list(&scope, "set", set);
     il_let_list(&scope, "own", change->own);
     return il_exec_counted(&scope,
-                           change->set.count
-                               ? "$update_joined($set[$assign(#, $expr)]$own[, # = $expr][])"
-                               : "$update_joined($own[# = $expr])",
+                           set.count ? "$update_joined($set[$assign(#, $expr)]$own[, # = $expr][])"
+                                     : "$update_joined($own[# = $expr])",
                            count);
 }
 
-bool il_delete_joined(const il_sql *sql, il_columns key, const il_change *change, uint64_t *count)
+bool il_delete_joined(const il_merge *merge, const il_sql *sql, const il_change *change,
+                      uint64_t *count)
 {
-    il_sql scope = join(sql, key, change);
+    il_sql scope = join(merge, sql, change);
     return il_exec_counted(&scope, "$delete_joined", count);
 }

@@ -113,7 +113,7 @@ static bool update(il_merge *merge, const char *where, il_columns copied, il_col
                         .where = where,
                         .set = il_copied(merge, copied),
                         .own = own};
-    return il_update_joined(&merge->sql, merge->key, &change, count);
+    return il_update_joined(merge, &merge->sql, &change, count);
 }
 
 static bool delete_rows(il_merge *merge)
@@ -125,7 +125,7 @@ static bool delete_rows(il_merge *merge)
                          .rows = "$stage",
                          .where = is_soft(merge) ? "s.incload_op = 4" : "s.incload_op > 0"};
     if (!is_soft(merge) || by_batch(merge))
-        il_delete_joined(&merge->sql, merge->key, &removal, deleted);
+        il_delete_joined(merge, &merge->sql, &removal, deleted);
     if (is_soft(merge)) {
         update(merge, "s.incload_op = 1 AND $live", merge->values, own, deleted);
         update(merge, "s.incload_op > 1 AND $live", (il_columns){0}, own, deleted);
@@ -202,6 +202,11 @@ static bool merge_stage(il_merge *merge)
 {
     bool empty = merge->target->is_empty;
     bool has_deletes = merge->absent || merge->edited || merge->reads_operations;
+    /* A row must exist before others refer to it, and go only once none does. Otherwise deletes
+     * come first, since they free the values that unique indexes hold. */
+    if (merge->refers_to_itself && !empty && !is_soft(merge))
+        return insert_rows(merge, false) && update_rows(merge, has_deletes) &&
+               (!has_deletes || delete_rows(merge));
     if (!empty && !((!has_deletes || delete_rows(merge)) && update_rows(merge, has_deletes)))
         return false;
     bool all_updated = merge->counts.rows[INCLOAD_ROWS_UPDATED] == merge->stages[IL_STAGE].rows &&
@@ -216,11 +221,10 @@ static bool apply_batch(il_merge *merge)
         return false;
     bool is_alone = merge->is_first_batch && merge->target->is_empty && !merge->reads_operations;
     return (is_alone || il_batches_pick_winners(merge)) && merge_stage(merge) &&
-           il_calendar_record(merge) &&
+           il_calendar_record(merge) && il_calendar_prune(merge, "$is_superseded") &&
            il_calendar_prune(merge,
-                             "($is_superseded OR EXISTS (SELECT 1 FROM $target"
-                             " WHERE $key[$target.# = $ledger.#][ AND ] AND $live"
-                             "   AND $batch_of($target) < $horizon))");
+                             "$among(SELECT $key FROM $target WHERE $slice AND $live"
+                             " AND $batch_of($target) < $horizon, $ledger)");
 }
 
 static bool apply(il_merge *merge)

@@ -1,6 +1,9 @@
 /* The five history strategies: what each observes, and when. splice.c does the rest. */
 #include "strategy/merge.h"
 
+/* Each column is compared with its predecessor in one SELECT, which databases limit. */
+enum { MOST_COLUMNS = 750 };
+
 static bool takes_snapshots(const incload_strategy *strategy)
 {
     return strategy->algorithm == INCLOAD_HISTORY_FULL ||
@@ -24,6 +27,8 @@ static bool check_settings(il_merge *merge)
             "dates a whole snapshot at once, so it takes no time column; use history-events";
     else if (!strategy->time_column && strategy->algorithm == INCLOAD_HISTORY_EVENTS)
         complaint = "needs the rows' time column; name it with incload_strategy_set_time_column";
+    else if (merge->origin->chosen.count > MOST_COLUMNS)
+        complaint = "can compare at most 750 columns; choose fewer";
     else if (strategy->deletes != INCLOAD_DELETES_HARD)
         complaint = "closes a version for a delete, so deletes cannot be soft or ignored";
     return !complaint ||
@@ -184,15 +189,19 @@ static bool take_over(il_merge *merge)
 {
     il_sql *sql = &merge->sql;
     il_names dates = merge->strategy->loaded_dates;
+    const char *label = merge->target->table.label;
     const char *boundary = NULL;
     if (!merge->target->is_empty &&
-        !il_intervals_audit(&merge->intervals, merge->key, merge->target->table.label))
+        !(il_intervals_audit(&merge->intervals, merge->key, label) &&
+          il_intervals_check_convention(&merge->intervals, merge->key, label)))
         return il_explain(sql->cx, "the table cannot be taken over: ", "");
     if (!merge->target->is_empty)
         boundary =
             il_query_text(sql,
                           "SELECT $text(MAX(CASE WHEN $is_open(t) THEN t.$from ELSE $end_of_t END))"
                           "  FROM (SELECT $from, $to FROM $target WHERE $slice) t");
+    if (il_same_text(boundary, "-infinity"))
+        boundary = NULL;
     il_calendar_open(merge, dates.count ? NULL : boundary, NULL);
     if (boundary && dates.count) /* it was loaded then, whether or not the host says so */
         il_calendar_mark(merge, boundary, true);
@@ -256,10 +265,10 @@ static bool extend_history(il_merge *merge)
         .own = il_with_flag(merge, il_columns_plus(sql->cx, merge->on_update, il_columns_of(&end)),
                             false)};
     if (merge->absent || merge->reads_operations || merge->edited)
-        il_update_joined(sql, merge->key, &closing, closed);
+        il_update_joined(merge, sql, &closing, closed);
     closing.where = "$current AND (1 = 0$values[ OR $differs($target.#, s.#)][])";
     return il_check_delete_limit(merge, *closed, before) &&
-           il_update_joined(sql, merge->key, &closing, &superseded) &&
+           il_update_joined(merge, sql, &closing, &superseded) &&
            open_versions(merge,
                          "$stage s WHERE s.incload_op = 0 AND NOT EXISTS ("
                          "SELECT 1 FROM $target t WHERE $key[t.# = s.#][ AND ] AND $is_open(t))");

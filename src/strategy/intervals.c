@@ -30,26 +30,6 @@ static void bind(il_intervals *intervals)
                                 : stored_end);
 }
 
-/* Times that are kept as text are compared as text, so they must all be spelled in one way. */
-static bool check_spelling(il_intervals *intervals, const char *kept, const char *label)
-{
-    const il_type *type = &intervals->from.type;
-    if (!kept || (type->kind != IL_TEXT && !il_type_has(type, IL_LOOSE)))
-        return true;
-    il_context quiet = {0};
-    il_sql scope = il_sql_within(intervals->sql);
-    il_timeline trial = intervals->timeline;
-    scope.cx = &quiet;
-    trial.sql = &scope;
-    bool same = il_same_text(kept, il_timeline_value(&trial, kept, "time"));
-    il_context_clear(&quiet);
-    return same ||
-           il_fail(intervals->sql->cx, INCLOAD_ERROR_DATA,
-                   "%s keeps its times as text such as '%.40s'; the library writes 2010-12-03, "
-                   "2010-12-03 10:15:00 or 20101203, and the time type must match",
-                   label, kept);
-}
-
 bool il_intervals_open(il_intervals *intervals, il_sql *sql, const incload_strategy *strategy,
                        const il_table *table, const char *example)
 {
@@ -71,9 +51,11 @@ bool il_intervals_open(il_intervals *intervals, il_sql *sql, const incload_strat
         intervals->timeline.wire.scale = 0;
     const char *open_end =
         strategy->has_open_end ? strategy->open_end : default_open_end(intervals);
-    intervals->open_end = il_timeline_value(&intervals->timeline, open_end, "open end");
+    bool is_infinity = il_same_text(open_end, "infinity") && il_type_has(type, IL_HOLDS_FAR_DATES);
+    intervals->open_end =
+        is_infinity ? "infinity" : il_timeline_value(&intervals->timeline, open_end, "open end");
     bind(intervals);
-    return il_ok(sql->cx) && check_spelling(intervals, kept, table->label);
+    return il_ok(sql->cx);
 }
 
 const char *il_intervals_describe(const il_intervals *intervals)

@@ -24,7 +24,9 @@ bool il_intervals_open(il_intervals *intervals, il_sql *sql, const incload_strat
 /* Those settings, as the state records them. */
 const char *il_intervals_describe(const il_intervals *intervals);
 
-/* Fails with the first fault. The scope must bind the list $key too. */
+/* Fails with the first fault. */
 bool il_intervals_audit(il_intervals *intervals, il_columns key, const char *label);
+
+bool il_intervals_check_convention(il_intervals *intervals, il_columns key, const char *label);
 
 #endif

@@ -11,19 +11,27 @@ void il_ledger_declare(il_merge *merge, il_columns columns, il_columns indexed)
     merge->ledger.columns = il_columns_plus(sql->cx, columns, il_columns_of(&operation));
     IL_EACH (column, merge->ledger.columns)
         column->not_null = false;
-    merge->ledger_index = il_indexable(indexed);
+    merge->ledger_index = indexed;
     il_let(sql, "ledger", merge->ledger.sql);
 }
 
-static bool add_missing_columns(il_merge *merge)
+/* The ledger's rows go back into the target, so it must hold whatever the target has come to hold.
+ */
+static bool follow_target(il_merge *merge)
 {
     il_sql scope = il_sql_within(&merge->sql);
     il_table stored = merge->ledger;
     il_table_describe(&scope, &stored);
-    il_columns missing = il_columns_minus(scope.cx, merge->ledger.columns, stored.columns);
-    IL_EACH (column, missing) {
+    IL_EACH (column, merge->ledger.columns) {
+        const il_column *kept = il_columns_find(stored.columns, column->name);
+        bool is_outgrown = kept && il_columns_find(merge->target->loaded, column->name) &&
+                           !il_type_has(&kept->type, IL_LOOSE) &&
+                           !il_type_fits(&column->type, &kept->type);
         il_let(&scope, "definition", il_definitions(&scope, il_columns_of(column)));
-        il_exec(&scope, "$add_column($ledger, $definition)");
+        if (!kept)
+            il_exec(&scope, "$add_column($ledger, $definition)");
+        else if (is_outgrown)
+            il_exec_text(&scope, il_expand_for(&scope, column, "$change_type($ledger)"));
     }
     return il_ok(scope.cx);
 }
@@ -39,7 +47,7 @@ bool il_ledger_build(il_merge *merge)
     if (ledger->exists && !merge->target->table.exists && merge->starts_over)
         il_exec(sql, "DROP TABLE $ledger");
     else if (ledger->exists)
-        return add_missing_columns(merge);
+        return follow_target(merge);
     return il_table_ensure(sql, ledger, merge->ledger_index, &made);
 }
 
@@ -51,10 +59,10 @@ static const char *later_than_staged(il_merge *merge)
     for (size_t i = merge->sequence.count; i-- > 0;) {
         il_let(&scope, "rest", condition);
         condition = il_expand_for(&scope, &merge->sequence.at[i],
-                                  "($ordered(t.#) > $ordered($stage.#)"
-                                  " OR (t.# IS NOT NULL AND $stage.# IS NULL)"
-                                  " OR (($ordered(t.#) = $ordered($stage.#)"
-                                  "      OR (t.# IS NULL AND $stage.# IS NULL)) AND $rest))");
+                                  "($ordered(t.#) > $ordered(s.#)"
+                                  " OR (t.# IS NOT NULL AND s.# IS NULL)"
+                                  " OR (($ordered(t.#) = $ordered(s.#)"
+                                  "      OR (t.# IS NULL AND s.# IS NULL)) AND $rest))");
     }
     return condition;
 }
@@ -65,15 +73,15 @@ bool il_ledger_guard_sequence(il_merge *merge)
     uint64_t replaced = 0;
     il_let(&scope, "is_later", later_than_staged(merge));
     il_let_template(&scope, "drop_outdated_by",
-                    "DELETE FROM $stage WHERE EXISTS ("
-                    "    SELECT 1 FROM $1 t WHERE $key[t.# = $stage.#][ AND ] AND $is_later)");
+                    "DELETE FROM $stage WHERE $among(SELECT $key[s.#] FROM $stage s"
+                    " JOIN $1 t ON $key[t.# = s.#][ AND ] WHERE $is_later, $stage)");
     if (!merge->target->is_empty)
         il_exec(&scope, "$drop_outdated_by($target)");
     if (!merge->ledger.columns.count)
         return il_ok(scope.cx);
     il_let_list(&scope, "buried", merge->ledger.columns);
     return il_exec(&scope, "$drop_outdated_by($ledger)") &&
-           il_delete_joined(&scope, merge->key,
+           il_delete_joined(merge, &scope,
                             &(il_change){.table = "$ledger", .rows = "$stage", .where = "1 = 1"},
                             &replaced) &&
            il_exec(&scope,

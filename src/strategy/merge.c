@@ -115,11 +115,27 @@ static void bind_stage(il_merge *merge)
     il_let(&merge->sql, "in_scope", range ? range : "1 = 1");
 }
 
+static void learn_habits(il_merge *merge)
+{
+    const il_table *table = &merge->target->table;
+    il_sql scope = il_sql_within(&merge->sql);
+    il_rows habits = {0};
+    il_let_value(&scope, "relation", table->sql);
+    il_let_value(&scope, "schema_name", table->schema);
+    il_let_value(&scope, "table_name", table->name);
+    if (table->exists && il_sql_has(&scope, "table_habits"))
+        il_query(&scope, "$table_habits", &habits);
+    merge->refers_to_itself = il_rows_int(&habits, 0, 0) > 0;
+    if (il_rows_int(&habits, 0, 1))
+        il_let_template(&merge->sql, "strictly", "$on_conflict_fail");
+}
+
 bool il_merge_study_stage(il_merge *merge)
 {
     if (merge->studied)
         return true;
     merge->studied = true;
+    learn_habits(merge);
     il_exec_if_known(&merge->sql, "$tune_merge");
     return merge->target->is_empty || il_analyze(merge, &merge->stages[IL_STAGE]);
 }
@@ -137,6 +153,21 @@ bool il_merge_list_strays(il_merge *merge)
                            " SELECT $key, ROW_NUMBER() OVER (ORDER BY $key) FROM $target"
                            "  WHERE $slice AND $in_scope AND $live AND $unlisted($stage, $target)",
                            &keys->rows);
+}
+
+bool il_merge_keep_strays(il_merge *merge)
+{
+    il_stage *outside = &merge->stages[IL_SETTLED];
+    il_sql sql = il_sql_within(&merge->sql);
+    il_let(&sql, "outside", outside->table.sql);
+    il_let(&sql, "keys", merge->stages[IL_KEYS].table.sql);
+    il_let_list(&sql, "staged", outside->table.columns);
+    return il_analyze(merge, outside) &&
+           il_exec_counted(&sql,
+                           "INSERT INTO $stage ($staged) SELECT $staged FROM $outside s"
+                           " WHERE $among(SELECT $key FROM $keys, s)",
+                           &merge->stages[IL_STAGE].rows) &&
+           il_exec(&sql, "DELETE FROM $outside");
 }
 
 static void count_unchanged(il_merge *merge)
@@ -167,7 +198,7 @@ bool il_merge_apply(il_merge *merge)
             merge->kernel->apply(merge);
     }
     count_unchanged(merge);
-    if (!il_ok(sql->cx) && sql->cx->error->sql && sql->cx->error->status == INCLOAD_ERROR_DATA)
+    if (!il_ok(sql->cx) && sql->cx->error->sql && il_failed_with(sql->cx, INCLOAD_ERROR_DATA))
         il_explain(sql->cx, il_format(sql->cx, "%s refuses the rows: ", merge->target->table.label),
                    "; correct them, or make the pipeline's key and strategy suit the table's "
                    "constraints");

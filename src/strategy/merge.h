@@ -90,6 +90,7 @@ struct il_merge {
     /* Set on the way. */
     bool reads_operations; /* else every staged row is a put */
     bool studied;
+    bool refers_to_itself; /* the target has a foreign key to its own rows */
     bool had_duplicates;
     bool is_first_batch;
     bool wrote; /* something that the counts do not show */
@@ -115,6 +116,9 @@ il_select il_merge_select(il_merge *merge);
 
 /* Numbers in the stage IL_KEYS the keys that the target has in the range, and the stage lacks. */
 bool il_merge_list_strays(il_merge *merge);
+
+/* Moves the rows of those keys from the stage IL_SETTLED to the main one, and drops the rest. */
+bool il_merge_keep_strays(il_merge *merge);
 
 /* Tells the planner of the stage, before the first statement that joins it. */
 bool il_merge_study_stage(il_merge *merge);
@@ -181,8 +185,10 @@ typedef struct il_change {
 
 /* The columns, each with its value in s as its expression. */
 il_columns il_copied(il_merge *merge, il_columns columns);
-bool il_update_joined(const il_sql *sql, il_columns key, const il_change *change, uint64_t *count);
-bool il_delete_joined(const il_sql *sql, il_columns key, const il_change *change, uint64_t *count);
+bool il_update_joined(const il_merge *merge, const il_sql *sql, const il_change *change,
+                      uint64_t *count);
+bool il_delete_joined(const il_merge *merge, const il_sql *sql, const il_change *change,
+                      uint64_t *count);
 
 /* ---- ledger.c ---- */
 

@@ -96,15 +96,20 @@ void il_splice_declare(il_merge *merge)
  * versions cannot change, and with an index on the key and the start they are not even read. */
 static bool find_affected(il_merge *merge, il_sql *sql, uint64_t *count)
 {
-    bool bounded = merge->has_key_index;
+    static const char by_index[] =
+        "SELECT $key[k.#], k.incload_time, COALESCE((SELECT MAX(t.$from) FROM $target t"
+        "        WHERE $of_k(t) AND t.$from < k.incload_time), k.incload_time) FROM ($earliest) k";
+    static const char by_scan[] =
+        "SELECT $key, MIN(incload_time), COALESCE(MAX(incload_since), MIN(incload_time)) FROM ("
+        "    SELECT $key[k.#], k.incload_time, t.$from AS incload_since"
+        "      FROM ($earliest) k JOIN $target t ON $of_k(t) AND t.$from < k.incload_time"
+        "    UNION ALL SELECT $key, incload_time, NULL FROM ($earliest) k) starts GROUP BY $key";
     il_let_template(sql, "of_k", "$key[$1.# = k.#][ AND ]");
-    il_let_template(sql, "touched",
-                    bounded ? "$of_k($1) AND $1.$from >= k.incload_since" : "$of_k($1)");
-    il_let_template(sql, "since",
-                    bounded
-                        ? "COALESCE((SELECT MAX(t.$from) FROM $target t"
-                          "           WHERE $of_k(t) AND t.$from < k.incload_time), k.incload_time)"
-                        : "k.incload_time");
+    il_let_template(sql, "touched", "$of_k($1) AND $1.$from >= k.incload_since");
+    il_let_template(sql, "earliest",
+                    "SELECT $key[s.#], MIN(s.incload_time) AS incload_time"
+                    "  FROM $stage s WHERE $matters GROUP BY $key[s.#]");
+    il_let_template(sql, "with_starts", merge->has_key_index ? by_index : by_scan);
     /* A version shows its latest untracked values, which are those of this date only if the ledger
      * has nothing later. */
     il_let_template(sql, "unchanged",
@@ -116,10 +121,7 @@ static bool find_affected(il_merge *merge, il_sql *sql, uint64_t *count)
     bool skips_unchanged = merge->is_snapshot && !merge->rewinds && !merge->spared;
     il_let_template(sql, "matters", skips_unchanged ? "$not_among($unchanged, s)" : "1 = 1");
     return il_exec_counted(sql,
-                           "INSERT INTO $affected ($key, incload_time, incload_since)"
-                           " SELECT $key[k.#], k.incload_time, $since"
-                           "   FROM (SELECT $key[s.#], MIN(s.incload_time) AS incload_time"
-                           "           FROM $stage s WHERE $matters GROUP BY $key[s.#]) k",
+                           "INSERT INTO $affected ($key, incload_time, incload_since) $with_starts",
                            count) &&
            il_analyze(merge, &merge->stages[IL_AFFECTED]);
 }
@@ -150,11 +152,9 @@ static bool work_out(il_merge *merge, const il_sql *outer)
     /* Of the earlier observations that changed nothing, only the last can matter, by its untracked
      * values; and none from before the version that is read first. */
     il_let_template(&sql, "ledger_since",
-                    merge->untracked.count
-                        ? "COALESCE($last_in_ledger(<), k.incload_time) AND $in_reach"
-                        : "k.incload_time");
-    il_let_template(&sql, "in_reach",
-                    merge->has_key_index ? "l.incload_time >= k.incload_since" : "1 = 1");
+                    merge->untracked.count ? "COALESCE($last_in_ledger(<), k.incload_time) "
+                                             " AND l.incload_time >= k.incload_since"
+                                           : "k.incload_time");
     il_let_template(&sql, "observations", observations);
     il_let_template(&sql, "pins", next ? pins : "");
     il_let_template(&sql, "ranked", ranked);
@@ -206,7 +206,7 @@ static bool remove_versions(il_merge *merge, const il_sql *outer, uint64_t *remo
                             "$target.$from >= s.incload_time AND NOT EXISTS ("
                             "    SELECT 1 FROM $worked w WHERE $key[w.# = $target.#][ AND ]"
                             "       AND w.incload_start = $target.$from AND $is_version(w))"};
-    return il_delete_joined(&sql, merge->key, &change, removed);
+    return il_delete_joined(merge, &sql, &change, removed);
 }
 
 static bool write_versions(il_merge *merge, il_sql *sql)
@@ -229,13 +229,14 @@ static bool write_versions(il_merge *merge, il_sql *sql)
                                     "SELECT 1 FROM $worked WHERE incload_was_start = 1"
                                     " AND (incload_boundary = 0 OR incload_op > 0)"))
         remove_versions(merge, sql, &removed);
-    if (merge->values.count && il_has_row(sql,
-                                          "SELECT 1 FROM $worked s WHERE $is_version(s)"
-                                          " AND incload_stored = 1 AND (incload_rank <> 2 OR incload_boundary = 0)"))
-        il_update_joined(sql, merge->key, &change, &rows[INCLOAD_ROWS_UPDATED]);
+    if (merge->values.count &&
+        il_has_row(sql,
+                   "SELECT 1 FROM $worked s WHERE $is_version(s)"
+                   " AND incload_stored = 1 AND (incload_rank <> 2 OR incload_boundary = 0)"))
+        il_update_joined(merge, sql, &change, &rows[INCLOAD_ROWS_UPDATED]);
     change.set = end;
     change.where = "$end[$differs($target.#, s.incload_end)]";
-    il_update_joined(sql, merge->key, &change, &ended);
+    il_update_joined(merge, sql, &change, &ended);
 
     il_columns own = il_columns_plus(sql->cx, merge->on_insert, end);
     il_columns_add(sql->cx, &own,
@@ -263,7 +264,7 @@ static bool write_ledger(il_merge *merge, il_sql *sql)
                     merge->untracked.count
                         ? "s.incload_boundary = 1 AND s.incload_op = 0 AND s.incload_last = 0"
                         : "1 = 0");
-    il_delete_joined(sql, merge->key, &change, &dropped);
+    il_delete_joined(merge, sql, &change, &dropped);
     il_exec_counted(sql,
                     "INSERT INTO $ledger ($columns, incload_time, incload_op)"
                     " SELECT $columns[s.#], s.incload_time, s.incload_op FROM $worked s"

@@ -46,8 +46,6 @@ il_type il_time_storage(incload_time_type unit)
 static bool can_keep(const il_type *type, incload_time_type unit)
 {
     bool is_number = type->kind == IL_INT || type->kind == IL_DECIMAL || type->kind == IL_ANY;
-    if (unit == INCLOAD_TIME_AUTO)
-        return true;
     if (unit == INCLOAD_TIME_INTEGER)
         return is_number;
     if (type->kind == IL_TEXT || type->kind == IL_ANY)
@@ -74,7 +72,7 @@ bool il_timeline_open(il_timeline *timeline, il_sql *sql, const il_column *store
         type->kind = wire->kind = IL_INT; /* SQLite keeps them as numbers there */
         type->size = wire->size = 64;
     }
-    if (unit == INCLOAD_TIME_INTEGER || unit == INCLOAD_TIME_AUTO)
+    if (unit == INCLOAD_TIME_INTEGER)
         return true;
     if (unit != INCLOAD_TIME_TIMESTAMP) {
         wire->kind = IL_DATE;
@@ -88,9 +86,19 @@ bool il_timeline_open(il_timeline *timeline, il_sql *sql, const il_column *store
     return true;
 }
 
+void il_timeline_open_digits(il_timeline *timeline, il_sql *sql, const il_column *stored)
+{
+    *timeline = (il_timeline){
+        .sql = sql, .unit = INCLOAD_TIME_TIMESTAMP, .stored = *stored, .wire = stored->type};
+    timeline->wire.kind = IL_TIMESTAMP;
+    timeline->wire.traits = IL_RESPELLED | IL_AS_DIGITS;
+}
+
 const char *il_timeline_value(const il_timeline *timeline, const char *text, const char *what)
 {
     il_context *cx = timeline->sql->cx;
+    while (text && timeline->unit == INCLOAD_TIME_INTEGER && text[0] == '0' && text[1])
+        text++;
     const char *value = text ? il_convert_setting(cx, text, &timeline->wire, what) : NULL;
     il_kind kind = timeline->stored.type.kind;
     bool day_in_stamp =

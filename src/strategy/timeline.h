@@ -9,9 +9,9 @@
 
 typedef struct il_timeline {
     il_sql *sql;
-    incload_time_type unit; /* INCLOAD_TIME_AUTO for a batch that is any other text */
-    il_column stored;       /* for literals and DDL */
-    il_type wire;           /* what a value is converted to on its way there */
+    incload_time_type unit;
+    il_column stored; /* for literals and DDL */
+    il_type wire;     /* what a value is converted to on its way there */
 } il_timeline;
 
 /* What a time of this type, or one that is written so, suggests. Either may be NULL. */
@@ -23,6 +23,9 @@ il_type il_time_storage(incload_time_type unit);
 /* Refuses a column that cannot keep such times. */
 bool il_timeline_open(il_timeline *timeline, il_sql *sql, const il_column *stored,
                       incload_time_type unit);
+
+/* For stamps that an integer column keeps as YYYYMMDDHHMMSS. */
+void il_timeline_open_digits(il_timeline *timeline, il_sql *sql, const il_column *stored);
 
 /* A time in the column's own spelling, and as a literal. NULL gives NULL. */
 const char *il_timeline_value(const il_timeline *timeline, const char *text, const char *what);

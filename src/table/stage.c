@@ -20,14 +20,6 @@ static const char *name_prefix(const il_target *target)
     return il_format(target->sql.cx, "incload_stage_%s", target->state->id);
 }
 
-il_columns il_indexable(il_columns columns)
-{
-    IL_EACH (column, columns)
-        if (il_type_has(&column->type, IL_UNORDERED) && il_type_is_long(&column->type))
-            return (il_columns){0};
-    return columns;
-}
-
 void il_stage_declare(il_stage *stage, il_target *target, const char *suffix, il_columns columns,
                       il_columns indexed)
 {
@@ -37,7 +29,7 @@ void il_stage_declare(il_stage *stage, il_target *target, const char *suffix, il
         name = il_format(sql->cx, "%s_%s", name, il_nonce(sql->cx));
     *stage = (il_stage){.target = target,
                         .table = il_table_named(sql, target->state->schema, name),
-                        .indexed = il_indexable(indexed)};
+                        .indexed = indexed};
     il_column operation = il_operation_column(sql);
     stage->table.columns = il_columns_plus(sql->cx, columns, il_columns_of(&operation));
     IL_EACH (column, stage->table.columns)
@@ -115,7 +107,7 @@ bool il_stage_promote(il_stage *stage)
         return false;
     if (target->table.key.count &&
         !il_exec(&sql, "ALTER TABLE $target ADD PRIMARY KEY ($primary)")) {
-        if (sql.cx->error->status == INCLOAD_ERROR_DATA && il_forgive_refusal(sql.cx))
+        if (il_failed_with(sql.cx, INCLOAD_ERROR_DATA) && il_forgive_refusal(sql.cx))
             become_ordinary(stage, &sql);
         return false;
     }

@@ -32,9 +32,6 @@ typedef struct il_stage {
 
 il_column il_operation_column(il_sql *sql);
 
-/* The columns, or none if an index cannot hold one of them. */
-il_columns il_indexable(il_columns columns);
-
 /* Describes a stage with these columns and incload_op. @p suffix tells a run's stages apart. */
 void il_stage_declare(il_stage *stage, il_target *target, const char *suffix, il_columns columns,
                       il_columns indexed);

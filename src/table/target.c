@@ -172,6 +172,21 @@ bool il_target_has_rows(il_target *target)
     return target->table.exists && il_has_row(&target->sql, "SELECT 1 FROM $target WHERE $slice");
 }
 
+static bool check_partition_spelling(il_target *target, il_column *column)
+{
+    il_sql scope = il_sql_within(&target->sql);
+    il_let_list(&scope, "partition", il_columns_of(column));
+    if (!target->table.exists || target->state->bond.source ||
+        !il_type_has(&column->type, IL_INEXACT) ||
+        !il_has_row(&scope,
+                    "SELECT 1 FROM $target WHERE $slice AND $partition[$differs(#, $expr)]"))
+        return il_ok(scope.cx);
+    return il_fail(scope.cx, INCLOAD_ERROR_DATA,
+                   "%s has a partition whose value differs from this one only in case, accents or "
+                   "trailing spaces; spell it as the table does, or give %s a binary collation",
+                   target->table.label, column->name);
+}
+
 bool il_target_slice(il_target *target, const il_origin *origin, const char *value)
 {
     il_sql *sql = &target->sql;
@@ -183,6 +198,8 @@ bool il_target_slice(il_target *target, const il_origin *origin, const char *val
         column->expr = il_literal(
             sql, column, il_convert_setting(sql->cx, value, &column->type, "partition's value"));
         il_let(sql, "slice", il_expand_for(sql, column, "$target.# = $expr"));
+        if (!check_partition_spelling(target, column))
+            return false;
         /* The one value is known to fit, so it need not slow the lane. */
         il_type *read = &il_columns_find(target->read, column->name)->type;
         if (read->kind == column->type.kind && !origin->partitioned_by)

@@ -89,14 +89,14 @@ static const scenario scenarios[] = {
          FAULT("4711,open,@d1,NULL; 4711,later,@d3,@d4"),
          FAULT("4711,other end,@d1,@end"),
      }},
-    {"another open end or convention is a fault",
+    {"another open end is a fault",
      BOTH_DIALECTS,
      {AUDITED, .inclusive = true},
      {
          OLD_HISTORY("CHAR(8)", "4711,a,20200101,20200131; 4711,b,20200201,30001231"),
          AUDIT_FAILS(INCLOAD_ERROR_DATA, "4711"),
          SWITCH_TO(AUDITED, .open_end = "30001231"),
-         AUDIT_FAILS(INCLOAD_ERROR_DATA, "4711"),
+         AUDIT_PASSES, /* A gap of one day is sound; only a takeover doubts it. */
          SWITCH_TO(AUDITED, .open_end = "30001231", .inclusive = true),
          AUDIT_PASSES,
      }},
