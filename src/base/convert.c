@@ -53,7 +53,11 @@ static il_value as_decimal(conversion *c)
 
 static const char *read_number(conversion *c, il_number *number)
 {
-    il_value text = as_decimal(c);
+    il_value text = *c->value;
+    /* So few digits are already the shortest that identify their double. */
+    if (text.form == IL_AS_REAL && il_number_parse(number, text.data, text.length) &&
+        (number->count > DOUBLE_DIGITS || il_type_has(c->from, IL_WIDENED)))
+        text = as_decimal(c);
     if (!il_number_parse(number, text.data, text.length))
         return "is not a finite number";
     if (c->from->kind == IL_TEXT && text.data[0] == '0' && text.length > 1 && text.data[1] != '.')

@@ -4,8 +4,6 @@
 
 #include "base/context.h"
 
-#include <stdio.h>
-
 struct incload_error {
     incload_status status;
     incload_step step;
@@ -30,11 +28,6 @@ static inline bool il_failed(void)
 /* Record a failure and yield false. They are macros so that static analysis sees the false. */
 #define il_fail(...) (il_record(__VA_ARGS__), il_failed())
 #define il_fail_memory(cx) (il_record_memory(cx), il_failed())
-
-/* A file that has no name and vanishes when it is closed, in TMPDIR; NULL on failure. */
-FILE *il_temporary_file(il_context *cx);
-void il_record_temporary_file(il_context *cx);
-#define il_fail_temporary_file(cx) (il_record_temporary_file(cx), il_failed())
 
 /* Puts what the caller knows around the recorded message, and returns false. */
 bool il_explain(il_context *cx, const char *before, const char *after);

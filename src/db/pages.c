@@ -20,11 +20,19 @@ il_breadth il_breadth_of(il_context *cx, il_columns columns)
     return breadth;
 }
 
+void il_bind_row(il_sql *sql, il_columns columns)
+{
+    const il_driver *driver = sql->session->driver;
+    il_let_list(sql, "selected", columns);
+    il_let(sql, "select_row",
+           driver->pack ? driver->pack(sql, columns) : il_expand(sql, "$selected[$read($expr)]"));
+}
+
 static void select_columns(il_pages *pages, il_columns columns)
 {
     il_sql *sql = pages->sql;
     pages->breadth = il_breadth_of(sql->cx, columns);
-    il_let_list(sql, "selected", columns);
+    il_bind_row(sql, columns);
     il_let_list(sql, "long_columns", pages->breadth.long_columns);
     il_let_template(sql, "long_bytes", pages->breadth.long_columns.count ? "$row_bytes" : "0");
     il_let_count(sql, "page_rows", PAGE_BYTES / pages->breadth.bytes + 1);

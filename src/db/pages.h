@@ -15,6 +15,9 @@ typedef struct il_breadth {
 
 il_breadth il_breadth_of(il_context *cx, il_columns columns);
 
+/* Binds $selected, and $select_row to what is fetched for those columns. */
+void il_bind_row(il_sql *sql, il_columns columns);
+
 typedef struct il_pages {
     il_sql *sql;
     il_breadth breadth;

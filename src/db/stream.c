@@ -12,8 +12,9 @@ struct il_stream {
     il_sql sql;
     il_streaming way;
     size_t width;
-    il_form *forms;   /* of the values */
-    il_form *fetched; /* of the result's columns */
+    size_t fetched_width; /* before a page's key */
+    il_form *forms;       /* of the values */
+    il_form *fetched;     /* of the result's columns */
     il_pages pages;
     il_buffer statement;
     il_reader *reader;
@@ -65,6 +66,8 @@ static bool start(il_stream *stream, incload_db *db, const il_select *select)
 {
     stream->sql = il_select_scope(&stream->cx, db, select);
     stream->width = select->columns.count;
+    stream->fetched_width = db->session.driver->pack ? 1 : stream->width;
+    il_bind_row(&stream->sql, select->columns);
     stream->way = db->session.driver->streaming;
     if (stream->way == IL_STREAM_OPENED)
         stream->way = db->connection ? IL_STREAM_ITSELF : IL_STREAM_PAGES;
@@ -77,7 +80,7 @@ static bool start(il_stream *stream, incload_db *db, const il_select *select)
         return true;
     il_pages_plan(&stream->pages, &stream->sql, select, db->in_snapshot);
     for (size_t i = 0; i < stream->pages.key.count; i++)
-        stream->fetched[stream->width + i] = il_form_of(&stream->pages.key.at[i].type);
+        stream->fetched[stream->fetched_width + i] = il_form_of(&stream->pages.key.at[i].type);
     return il_ok(&stream->cx);
 }
 
@@ -115,7 +118,7 @@ static const il_value *next_row(il_stream *stream)
         const il_value *row = stream->reader ? il_reader_next(&stream->cx, stream->reader) : NULL;
         if (row) {
             if (++stream->got == stream->limit && stream->way == IL_STREAM_PAGES)
-                il_pages_continue_after(&stream->pages, row + stream->width);
+                il_pages_continue_after(&stream->pages, row + stream->fetched_width);
             if (stream->way == IL_STREAM_CURSOR && row->form == IL_NULL)
                 continue; /* it only sets the pace */
             return row;
@@ -136,6 +139,9 @@ bool il_stream_read(il_context *cx, il_stream *stream, il_block *block)
     const il_value *row = NULL;
     il_block_reset(block, stream->width);
     while (!il_block_is_full(block) && !il_block_failed(block) && (row = next_row(stream))) {
+        if (driver->decode && row->form == IL_NULL)
+            return il_fail(cx, INCLOAD_ERROR_DATA,
+                           "a row is too long to be read; leave its longest columns out");
         if (driver->decode)
             driver->decode(block, row, stream->forms);
         else

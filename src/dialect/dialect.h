@@ -89,8 +89,10 @@ typedef struct il_driver {
     /* The true columns of the relation $source. */
     bool (*describe_source)(il_sql *sql, il_columns *columns);
 
-    /* Optional: undoes $select_row, and adds the cells to the block. */
-    void (*decode)(il_block *block, const il_value *fetched, const il_form *forms);
+    /* Optional: one expression that holds a whole row as text; and how that is undone, which adds
+     * the cells to the block. */
+    const char *(*pack)(const il_sql *sql, il_columns columns);
+    void (*decode)(il_block *block, const il_value *packed, const il_form *forms);
 } il_driver;
 
 extern const il_macro il_standard_macros[];

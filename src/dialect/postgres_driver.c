@@ -92,6 +92,13 @@ static bool describe_source(il_sql *sql, il_columns *columns)
     return true;
 }
 
+static const char *pack(const il_sql *sql, il_columns columns)
+{
+    il_sql scope = il_sql_within(sql);
+    il_let_list(&scope, "packed", columns);
+    return il_expand(&scope, "ROW($packed[$read($expr)])::text");
+}
+
 /* Copies one field of a record's text, without its quoting, and returns where it ends. */
 static const char *unquote_field(const char *at, char *out, size_t *length)
 {
@@ -155,8 +162,6 @@ static const il_macro macros[] = {
     {"isolate_both", "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ", NULL},
 
     {"text", "CAST($1 AS text)", NULL},
-    {"read", NULL, read},
-    {"select_row", "ROW($selected[$read($expr)])::text", NULL},
     {"zoned_stamp_of",
      "CASE WHEN $1 ~ '^\\d{4}-\\d\\d-\\d\\d[ T]\\d\\d:\\d\\d[0-9:.]* ?[+-]\\d\\d(:?\\d\\d)?$'"
      " THEN to_char(CAST($1 AS timestamptz), 'YYYYMMDDHH24MISS.US') END",
@@ -172,6 +177,7 @@ static const il_macro macros[] = {
     {"zone_offset",
      "SELECT extract(epoch FROM utc_offset)::int FROM pg_timezone_names WHERE lower(name) = lower($zone)",
      NULL},
+    {"read", NULL, read},
     {"keep_given_values", "OVERRIDING SYSTEM VALUE", NULL},
     {"clock", "(clock_timestamp() AT TIME ZONE 'UTC')", NULL},
     {"earliest_clock", "least($clock, clock_timestamp() AT TIME ZONE $zone)", NULL},
@@ -210,5 +216,6 @@ const il_driver il_driver_postgres = {
     .more_types = more_types,
     .read_type = read_type,
     .describe_source = describe_source,
+    .pack = pack,
     .decode = decode,
 };

@@ -1,5 +1,6 @@
 /* Remedies for SQLite's ODBC driver. A column's type proves nothing about its values, and the
- * driver rounds reals and cuts text at a NUL, so each value is fetched as a tag and an exact text.
+ * driver rounds reals and cuts text at a NUL, so each value is fetched as its class and an exact
+ * text.
  */
 #include "dialect/catalog.h"
 
@@ -102,25 +103,51 @@ static bool describe_source(il_sql *sql, il_columns *columns)
     return il_exec(sql, "DROP VIEW temp.incload_shape");
 }
 
-static void decode(il_block *block, const il_value *fetched, const il_form *forms)
+/* One printf makes a row of its values' classes and quoted texts, which is twice as fast as a
+ * column each. It takes only so many arguments. */
+static const char *pack(const il_sql *sql, il_columns columns)
 {
+    enum { AT_ONCE = 50 };
+    il_sql scope = il_sql_within(sql);
+    const char *packed = NULL;
+    for (size_t first = 0; first < columns.count; first += AT_ONCE) {
+        size_t count = columns.count - first < AT_ONCE ? columns.count - first : AT_ONCE;
+        il_let_list(&scope, "packed", (il_columns){columns.at + first, count});
+        il_let_value(&scope, "format", il_expand(&scope, "$packed[%.1s%Q][]"));
+        packed =
+            il_join(sql->cx, packed, " || ",
+                    il_expand(&scope, "printf($format, $packed[typeof($expr), $spelled($expr)])"));
+    }
+    return packed;
+}
+
+static const char *unquote(const char *at, char *out, size_t *length)
+{
+    char *start = out;
+    for (at++; *at && (*at != '\'' || *++at == '\''); at++)
+        *out++ = *at;
+    *length = (size_t)(out - start);
+    return at;
+}
+
+static void decode(il_block *block, const il_value *packed, const il_form *forms)
+{
+    static const il_form classes[256] = {
+        ['i'] = IL_AS_INT, ['r'] = IL_AS_REAL, ['b'] = IL_AS_BLOB, ['t'] = IL_AS_TEXT};
+    const char *at = packed->data;
     (void)forms;
-    for (const il_value *value = fetched; value != fetched + block->columns; value++) {
-        char tag = *value->data;
-        char *out = il_buffer_room(&block->bytes, value->length + 1);
-        size_t length = value->length ? value->length - 1 : 0;
-        if (!out)
-            return;
-        if (tag == 'b' || tag == 'h')
-            length = il_unhex(out, value->data + 1, length);
-        else
-            memcpy(out, value->data + 1, length);
-        static const il_form tagged[] = {['i'] = IL_AS_INT,
-                                         ['r'] = IL_AS_REAL,
-                                         ['b'] = IL_AS_BLOB,
-                                         ['h'] = IL_AS_TEXT,
-                                         ['t'] = IL_AS_TEXT};
-        il_block_seal(block, length, tagged[(unsigned char)tag]);
+    if (!il_buffer_room(&block->bytes, packed->length + block->columns))
+        return;
+    for (size_t i = 0; i < block->columns; i++) {
+        il_form form = classes[(unsigned char)*at];
+        char *out = block->bytes.data + block->bytes.length;
+        size_t length = 0;
+        at = form == IL_NULL ? at + strnlen(at, strlen("nNULL")) : unquote(at + 1, out, &length);
+        if (form == IL_AS_BLOB)
+            length = il_unhex(out, out, length);
+        else if (length && *out == '\1')
+            length = il_unhex(out, out + 1, length - 1);
+        il_block_seal(block, length, form);
     }
 }
 
@@ -155,12 +182,16 @@ static const il_macro macros[] = {
     {"first_row", "LIMIT 1", NULL},
     {"create_index", "CREATE INDEX $schema.$index ON $bare ($indexed)", NULL},
 
-    {"read",
-     "CASE typeof($1) WHEN 'text' THEN"
-     "       CASE WHEN instr(CAST($1 AS blob), x'00') THEN 'h' || hex($1) ELSE 't' || $1 END"
-     " WHEN 'integer' THEN 'i' || $1 WHEN 'real' THEN 'r' || printf('%!.20e', $1)"
-     " WHEN 'blob' THEN 'b' || hex($1) END",
+    /* Text that has a NUL goes in hex, after the byte 1. A real with few decimals goes as their
+     * count of millionths, which is exact and quick to write; others need all their digits. */
+    {"spelled",
+     "CASE typeof($1) WHEN 'integer' THEN $1"
+     " WHEN 'text' THEN CASE WHEN instr($1, char(0)) OR unicode($1) = 1 THEN char(1) || hex($1) ELSE $1 END"
+     " WHEN 'real' THEN CASE WHEN $1 > 0 AND $1 < 1e9 AND $millionths($1) / 1e6 = $1"
+     "                       THEN printf('%de-6', $millionths($1)) ELSE printf('%!.20e', $1) END"
+     " WHEN 'blob' THEN hex($1) END",
      NULL},
+    {"millionths", "CAST($1 * 1e6 + 0.5 AS integer)", NULL},
     {"text", "CAST($1 AS text)", NULL},
     {"exact", "($1 COLLATE BINARY)", NULL},
     {"ordered", NULL, ordered},
@@ -214,5 +245,6 @@ const il_driver il_driver_sqlite = {
     .more_types = more_types,
     .read_type = read_type,
     .describe_source = describe_source,
+    .pack = pack,
     .decode = decode,
 };

@@ -118,7 +118,6 @@ const il_macro il_standard_macros[] = {
     /* ---- Moving rows. ---- */
 
     {"read", "$1", NULL},
-    {"select_row", "$selected[$read($expr)]", NULL},
     {"parameter", "?", NULL},
 
     /* ---- Changing the table $changed where it meets $joined, which is called s, on $joined_on

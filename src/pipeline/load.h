@@ -47,9 +47,11 @@ bool il_load_prepare(il_load *load);
 bool il_load_sample(il_load *load);
 bool il_load_plan(il_load *load);
 
-/* These three are in extract.c. */
-void il_load_expect_host_sql(il_load *load, const char *statement, incload_step done);
 bool il_load_extract(il_load *load);
+
+/* These three are in snapshot.c. */
+bool il_load_add_sieve(il_load *load, il_transfer *transfer);
+void il_load_expect_host_sql(il_load *load, const char *statement, incload_step done);
 bool il_load_merge(il_load *load);
 
 /* In the transaction: writes the position and the log entry, if there is anything to record. */

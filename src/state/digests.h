@@ -6,9 +6,8 @@
 #ifndef IL_STATE_DIGESTS_H
 #define IL_STATE_DIGESTS_H
 
+#include "base/file.h"
 #include "state/state.h"
-
-#include <stdio.h>
 
 typedef struct il_entry {
     uint64_t key;

@@ -230,8 +230,9 @@ bool il_batches_consult(il_merge *merge);
 /* Leaves in $stage what each key is to show, and in the ledger what it is not. */
 bool il_batches_pick_winners(il_merge *merge);
 
-/* ---- splice.c ---- */
+/* ---- history_shape.c and splice.c ---- */
 
+bool il_history_shape(il_merge *merge, il_columns key);
 void il_splice_declare(il_merge *merge);
 bool il_splice(il_merge *merge);
 

@@ -1,0 +1,121 @@
+/* When a snapshot's digests can be trusted, and keeping them true through a merge. */
+#include "pipeline/load.h"
+
+#include "base/digest.h"
+#include "base/name.h"
+
+static il_tally tally(il_load *load, const il_table *table, il_columns columns, const char *where)
+{
+    il_tally tallies[IL_TALLY_CLASSES] = {{0}};
+    il_sql sql = il_sql_within(&load->merge.sql);
+    il_let(&sql, "stage", load->merge.stages[IL_STAGE].table.sql);
+    il_let(&sql, "tallied", table->sql);
+    il_tallied tallied = {.rows = {.from = table->sql,
+                                   .where = il_expand(&sql, where),
+                                   .columns = il_columns_plus(load->cx, columns, (il_columns){0})},
+                          .class_of = "0",
+                          .by_version = table->versioned};
+    IL_EACH (column, tallied.rows.columns)
+        column->expr = il_expand_for(&sql, column, "$tallied.#");
+    il_tally_rows(load->cx, load->target.db, &tallied, tallies);
+    return tallies[0];
+}
+
+static il_tally tally_stage(il_load *load)
+{
+    const il_table *stage = &load->merge.stages[IL_STAGE].table;
+    return tally(load, stage, stage->columns, "1 = 1");
+}
+
+/* Digests are of use only while the target's rows are as the run that stored them left them, so
+ * they are stored with a tally of those. */
+static il_tally tally_target(il_load *load, bool only_staged)
+{
+    il_target *target = &load->target;
+    il_column *flag = load->merge.flag.name ? &load->merge.flag : NULL;
+    if (!target->table.exists || target->added.count)
+        return (il_tally){0};
+    return tally(load, &target->table,
+                 il_columns_plus(load->cx, target->loaded, il_columns_of(flag)),
+                 only_staged ? "$slice AND $current AND EXISTS (SELECT 1 FROM $stage s"
+                               " WHERE $key[s.# = $target.#][ AND ])"
+                             : "$slice AND $current");
+}
+
+/* Everything that decides what a row's digest means. */
+static const char *describe(il_load *load, const il_select *select, il_tally target_rows)
+{
+    il_context *cx = load->cx;
+    const incload_strategy *strategy = load->merge.strategy;
+    il_buffer text = {0};
+    il_buffer_add_text(&text, il_format(cx, "%s\n%s\n%d %d\n", load->merge.name, load->bond.key,
+                                        (int)strategy->deletes, strategy->delete_absent));
+    IL_EACH (column, select->columns) {
+        const il_column *loaded = il_columns_find(load->target.loaded, column->name);
+        il_buffer_add_text(&text,
+                           il_format(cx, "%s %d %s\n", column->name, (int)column->type.kind,
+                                     loaded ? il_format(cx, "%d/%u/%d", (int)loaded->type.kind,
+                                                        loaded->type.size, loaded->type.scale)
+                                            : ""));
+    }
+    return il_format(cx, "1 %s %s", il_digest_text(cx, il_buffer_finish(cx, &text)),
+                     il_tally_text(cx, target_rows));
+}
+
+/* A stage that becomes the target is the fastest first load, and digests would only slow it. */
+bool il_load_add_sieve(il_load *load, il_transfer *transfer)
+{
+    il_merge *merge = &load->merge;
+    il_digest_log stored;
+    bool stays_inside = load->source_db == load->target.db && !transfer->odbc_only;
+    if (!merge->sifts || stays_inside || transfer->stage->promotable ||
+        (merge->kernel->is_latest && !merge->kernel->is_latest(merge)) ||
+        !il_digest_log_read(&load->state, &stored))
+        return il_ok(load->cx);
+    if (load->reading.from_start || load->target.added.count)
+        stored.describes = NULL;
+    if (stored.describes)
+        load->target_rows = tally_target(load, false);
+    load->select = transfer->select;
+    load->sifted = true;
+    return il_sieve_add(&load->sieve, transfer, &stored,
+                        describe(load, &load->select, load->target_rows));
+}
+
+void il_load_expect_host_sql(il_load *load, const char *statement, incload_step done)
+{
+    const char *table = il_name_lower(load->cx, load->target.table.name);
+    load->spoils_digests |= strstr(il_name_lower(load->cx, statement), table) != NULL;
+    if (done == INCLOAD_STEP_EXTRACT && load->sifted && !load->merge.edited)
+        load->stage_rows = tally_stage(load);
+    load->merge.edited |= done == INCLOAD_STEP_EXTRACT;
+}
+
+/* Where only the staged keys' rows change, the tally is kept up at their cost. */
+bool il_load_merge(il_load *load)
+{
+    il_merge *merge = &load->merge;
+    if (load->reading.plan.idle || !load->sifted)
+        return load->reading.plan.idle || il_merge_apply(merge);
+    if (merge->edited) {
+        il_tally now = tally_stage(load);
+        load->spoils_digests |=
+            now.count != load->stage_rows.count || now.sum != load->stage_rows.sum;
+    }
+    bool only_staged =
+        merge->spared && (merge->has_every_key || !(merge->prunes || merge->is_snapshot));
+    il_tally before =
+        only_staged && il_merge_study_stage(merge) ? tally_target(load, true) : load->target_rows;
+    if (!il_merge_apply(merge))
+        return false;
+    if (load->spoils_digests || merge->had_duplicates)
+        return il_digest_log_clear(&load->state, &load->sieve.log);
+    il_tally after = tally_target(load, only_staged);
+    after.count += load->target_rows.count - before.count;
+    after.sum += load->target_rows.sum - before.sum;
+    /* A cascade or a trigger may have taken rows that the digests would then vouch for. */
+    if (merge->prunes && !merge->reads_operations && !merge->flag.name &&
+        after.count != merge->counts.rows[INCLOAD_ROWS_READ])
+        return il_digest_log_clear(&load->state, &load->sieve.log);
+    return il_sieve_save(&load->sieve, describe(load, &load->select, after));
+}
