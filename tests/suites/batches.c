@@ -49,6 +49,9 @@ static void load_and_expect_a_smaller_ledger(fixture *f)
     EXPECT(rows_in_ledger(f) < before);
 }
 
+#define SPELLINGS                                                                                  \
+    "1,a,@d2 10:00:00; 2,a,@d2T10:00:00; 3,a,@d2T10:00:00Z; 4,a,@d2 10:00; 5,a,@d2 10:00:00.000"
+
 static const scenario scenarios[] = {
     {"upsert keeps each key's latest row, and falls back when that is withdrawn",
      ALL_ROUTES,
@@ -235,6 +238,45 @@ static const scenario scenarios[] = {
          BATCHES_REFUSED("@d1..soon", ANY_FAILURE, "soon"),
          SWITCH_TO(.key = "id"),
          BATCHES_REFUSED("@d1..@d3", INCLOAD_ERROR_USAGE, "batch"),
+     }},
+    {"a rewind keeps the digits of a widened column",
+     ALL_PAIRS | GENERIC | WITHOUT_SQLITE,
+     {BY_BATCH, .columns = "cell NUMERIC(5,1)"},
+     {
+         GIVEN("@d1", "1,1.5"),
+         WIDEN_CELL("NUMERIC(9,4)"),
+         GIVEN("@d2", "1,1.2345"),
+         GIVEN("@d3", "1,2.5"),
+         REWIND("@d3", "1,1.2345,@d2"),
+     }},
+    {"numbers in a text column are ordered as numbers",
+     ALL_PAIRS | GENERIC,
+     {BY_BATCH, .day_type = "VARCHAR(10)"},
+     {
+         GIVEN("9", "1,a"),
+         OFFER("10", "1,b; 2,b"),
+         LOAD("1,b,10; 2,b,10"),
+         OFFER("9", "1,c; 2,c; 3,c"),
+         LOAD("1,b,10; 2,b,10; 3,c,9"),
+         REWIND("10", "1,c,9; 2,c,9; 3,c,9"),
+     }},
+    {"a time in a text column is found in every spelling",
+     ALL_PAIRS | GENERIC,
+     {.algorithm = INCLOAD_APPEND, .keyless = true, .batch = "day", .day_type = "VARCHAR(30)"},
+     {
+         INSERT(SPELLINGS "; 6,other,@d2T10:00:01"),
+         AT("@d2 10:00:00"),
+         LOAD(SPELLINGS),
+         LOAD(SPELLINGS),
+         AT("@d2T10:00:00Z"),
+         LOAD(SPELLINGS),
+     }},
+    {"a batch that is neither time nor number is refused",
+     BOTH_DIALECTS,
+     {BY_BATCH, .day_type = "VARCHAR(10)"},
+     {
+         OFFER("a1", "1,a"),
+         REFUSED(INCLOAD_ERROR_USAGE, "a1"),
      }},
 };
 

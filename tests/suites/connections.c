@@ -204,6 +204,17 @@ static void leave_a_transaction_open(fixture *f)
     set_autocommit(host, true);
 }
 
+static void adopt_a_handle_that_converts_line_ends(fixture *f)
+{
+    database converting = *f->source;
+    converting.connection = text_format("%s;LFConversion=1", f->source->connection);
+    database *host = database_join_untouched(&converting);
+    incload_db *db = NULL;
+    expect_failure(incload_db_adopt(&db, host->handle, &last_error), INCLOAD_ERROR_UNSUPPORTED,
+                   "LFConversion");
+    EXPECT(db == NULL);
+}
+
 #define HAND_BACK(autocommit) STEP(step_hand_back, .number = (autocommit))
 #define FOR_A_HOST                                                                                 \
     .keyless = true, .key = "id", .cursor = "stamp", .columns = "name VARCHAR(20), stamp @ZONED"
@@ -255,6 +266,10 @@ static const scenario scenarios[] = {
          CALL(leave_a_transaction_open),
          LOAD_COPY,
      }},
+    {"an adopted handle that converts line ends is refused",
+     EACH_ENGINE | FROM_POSTGRES,
+     DEFAULTS,
+     {CALL(adopt_a_handle_that_converts_line_ends)}},
 };
 
 void add_connection_tests(void)

@@ -237,6 +237,18 @@ static const scenario sequences[] = {
          SOURCE_BECOMES("1,b,@09:30; 2,a,@10:00"),
          LOAD_COPY,
      }},
+    {"text stamps are ordered as times",
+     ALL_PAIRS | GENERIC,
+     {REPEATED_IDS, .sequence = "version", .columns = "version VARCHAR(40), name VARCHAR(20)",
+      .compare = "id,name"},
+     {
+         INSERT("1,@d1T09:00:00,old; 1,@10:00,new; 2,@d1T12:00:00+08:00,old; 2,@d1T05:00:00Z,new"),
+         LOAD("1,new; 2,new"),
+         SOURCE_BECOMES("1,@d1T09:30:00,old; 2,@d1T12:30:00+08:00,old"),
+         LOAD("1,new; 2,new"),
+         SOURCE_BECOMES("1,@d1T10:00:01,newer; 2,@d1 01:00:00-05:00,newer"),
+         LOAD("1,newer; 2,newer"),
+     }},
 };
 
 void add_delete_tests(void)

@@ -160,6 +160,25 @@ static const scenario scenarios[] = {
          SWITCH_TO(.choose = "id,a=b,b=a"),
          LOAD("1,3,2"),
      }},
+    {"more keys than their index holds in memory",
+     EACH_ENGINE | FROM_POSTGRES,
+     {REPLACING, .columns = "amount INTEGER"},
+     {
+         FILL(1500000, "n, n"),
+         CALL(fixture_load),
+         CALL(fixture_load),
+         IN_SOURCE("UPDATE items SET amount = 0 WHERE id IN (1, 750000, 1500000);\n"
+                   "DELETE FROM items WHERE id IN (2, 1499999)"),
+         INSERT("1500001,0"),
+         LOAD_STAGING("1; 750000; 1500000; 1500001"),
+         COUNTS("read 1499999, inserted 1, updated 3, deleted 2"),
+         TARGET_SAYS("SELECT id, amount FROM loaded WHERE amount <> id",
+                     "1,0; 750000,0; 1500000,0; 1500001,0"),
+         TARGET_SAYS("SELECT generate_series(1, 1500001) EXCEPT SELECT id FROM loaded",
+                     "2; 1499999"),
+         CALL(load_in_bounded_memory),
+         COUNTS("inserted 0, updated 0, deleted 0"),
+     }},
 };
 
 void add_digest_tests(void)

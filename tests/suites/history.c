@@ -153,6 +153,18 @@ static void by_batch(settings *chosen)
     chosen->key = "id";
 }
 
+#define STAMPED .columns = "name VARCHAR(20), stamp @STAMP"
+#define SELF_STAMPING_HISTORY                                                                      \
+    TARGET_TABLE(                                                                                  \
+        "id INTEGER, name VARCHAR(20), stamp DATETIME(6) ON UPDATE CURRENT_TIMESTAMP(6),"          \
+        " valid_from DATE, valid_to DATE, PRIMARY KEY (id, valid_from)",                           \
+        "")
+
+/* 350 characters in 1,050 bytes, of which MariaDB sorts by the first 1,024 unless told otherwise.
+ */
+#define FIVE_TIMES(text) text text text text text
+#define LONG_PREFIX FIVE_TIMES(FIVE_TIMES("一二三四五六七八九十百千万亿"))
+
 static const scenario versions[] = {
     {"a new column makes a version only where it is filled",
      BOTH_DIALECTS,
@@ -272,6 +284,48 @@ static const scenario versions[] = {
          LOAD("1,10,@d1,@d2; 1,9000,@d2,@end; 2,5000,@d1,@end; 3,9001,@d2,@end"),
          AT("@d3"),
          LOAD_NOTHING,
+     }},
+    {"a widened column keeps a long value that is seen again",
+     ALL_PAIRS | GENERIC | WITHOUT_SQLITE,
+     {HISTORY(INCREMENTAL), .columns = "cell VARCHAR(3)"},
+     {
+         GIVEN("@d1", "1,a"),
+         WIDEN_CELL("VARCHAR(20)"),
+         GIVEN("@d2", "1,much longer"),
+         AT("@d4"),
+         LOAD("1,a,@d1,@d2; 1,much longer,@d2,@end"),
+         OFFER("@d3", "1,b"),
+         LOAD("1,a,@d1,@d2; 1,much longer,@d2,@d3; 1,b,@d3,@d4; 1,much longer,@d4,@end"),
+     }},
+    {"a snapshot closes a version without touching its automatic stamp",
+     ALL_PAIRS | TO_MARIADB,
+     {HISTORY(FULL), STAMPED},
+     {
+         SELF_STAMPING_HISTORY,
+         GIVEN("@d1", "1,a,@01:00; 2,a,@01:00"),
+         OFFER("@d2", "1,b,@02:00"),
+         LOAD("1,a,@01:00,@d1,@d2; 1,b,@02:00,@d2,@end; 2,a,@01:00,@d1,@d2"),
+     }},
+    {"a delta closes a version without touching its automatic stamp",
+     ALL_PAIRS | TO_MARIADB,
+     {HISTORY(INCREMENTAL), STAMPED},
+     {
+         SELF_STAMPING_HISTORY,
+         GIVEN("@d1", "1,a,@01:00"),
+         OFFER("@d3", "1,c,@03:00"),
+         LOAD("1,a,@01:00,@d1,@d3; 1,c,@03:00,@d3,@end"),
+         OFFER("@d2", "1,b,@02:00"),
+         LOAD("1,a,@01:00,@d1,@d2; 1,b,@02:00,@d2,@d3; 1,c,@03:00,@d3,@end"),
+     }},
+    {"long keys that differ only at their end",
+     ALL_PAIRS | TO_MARIADB,
+     {HISTORY(FULL), .definition = "code @TEXT, name VARCHAR(20)", .key = "code"},
+     {
+         GIVEN("@d1", LONG_PREFIX "1,a;" LONG_PREFIX "2,b"),
+         OFFER("@d2", LONG_PREFIX "1,a;" LONG_PREFIX "2,c"),
+         LOAD(LONG_PREFIX "1,a,@d1,@end;" LONG_PREFIX "2,b,@d1,@d2;" LONG_PREFIX "2,c,@d2,@end"),
+         LOAD_NOTHING,
+         AUDIT_PASSES,
      }},
 };
 

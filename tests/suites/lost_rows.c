@@ -20,6 +20,11 @@ static void scatter_time_zones(fixture *f)
     tzset();
 }
 
+#define SPAN_A_LARGE_LOAD                                                                          \
+    IN_OTHER_SESSION("BEGIN;\nINSERT INTO items VALUES (0, 'late', '@10:00')"),                    \
+        FILL(30000, "n, 'prompt', '@15:00' + INTERVAL n SECOND"), LOAD_COPY, LOAD_NOTHING,         \
+        IN_OTHER_SESSION("COMMIT"), LOAD_COPY, COUNTS("inserted 1")
+
 static const scenario for_both[] = {
     {"a tie with the mark",
      WIDELY,
@@ -249,6 +254,19 @@ static const scenario for_both[] = {
          LOAD_COPY,
          SOURCE_BECOMES("1,a; 2,new"),
          LOAD_EITHER("1,a; 2,new; 5000,lost", "1,a; 2,lost; 2,new; 5000,lost"),
+     }},
+    {"a transaction that spans a large first load",
+     EACH_ENGINE | FROM_MARIADB,
+     {.cursor = "stamp"},
+     {
+         SPAN_A_LARGE_LOAD,
+     }},
+    {"a transaction that spans a large first load, with only SELECT",
+     EACH_ENGINE | FROM_MARIADB,
+     {.cursor = "stamp"},
+     {
+         READ_WITH_SELECT_ONLY,
+         SPAN_A_LARGE_LOAD,
      }},
 };
 

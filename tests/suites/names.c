@@ -124,6 +124,42 @@ static const scenario for_one[] = {
          LOAD_COPY,
          TARGET_SAYS("SELECT id FROM " SIXTY_LETTERS "_01", "1"),
      }},
+    {"a target called s is updated and deleted from",
+     BOTH_DIALECTS | ONE_HANDLE,
+     {FLAGGED, .into = "s"},
+     {
+         INSERT("1,a,I; 2,a,I; 3,a,I"),
+         LOAD_COPY,
+         SOURCE_BECOMES("1,b,U; 2,a,D; 4,b,I"),
+         LOAD("1,b,U; 3,a,I; 4,b,I"),
+     }},
+    {"a target called s has soft deletes",
+     BOTH_DIALECTS | ONE_HANDLE,
+     {FLAGGED, .into = "s", .deletes = INCLOAD_DELETES_SOFT, .delete_absent = true},
+     {
+         INSERT("1,a,I; 2,a,I; 3,a,I"),
+         CALL(fixture_load),
+         SOURCE_BECOMES("1,b,U; 2,a,D"),
+         LOAD("1,b,U,0; 2,a,D,1; 3,a,I,1"),
+     }},
+    {"a target called s is loaded by batch",
+     BOTH_DIALECTS | ONE_HANDLE,
+     {BY_BATCH, .into = "s"},
+     {
+         GIVEN("@d1", "1,a; 2,a"),
+         OFFER("@d2", "1,b; 3,b"),
+         LOAD("1,b,@d2; 2,a,@d1; 3,b,@d2"),
+         REWIND("@d2", "1,a,@d1; 2,a,@d1"),
+     }},
+    {"a target called s keeps history",
+     BOTH_DIALECTS | ONE_HANDLE,
+     {HISTORY(FULL), .into = "s"},
+     {
+         GIVEN("@d1", "1,a; 2,a; 3,a"),
+         GIVEN("@d3", "1,c; 3,a"),
+         OFFER("@d2", "1,b; 3,a"),
+         LOAD("1,a,@d1,@d2; 1,b,@d2,@d3; 1,c,@d3,@end; 2,a,@d1,@d2; 3,a,@d1,@end"),
+     }},
 };
 
 void add_name_tests(void)

@@ -122,6 +122,19 @@ static const scenario scenarios[] = {
          SECOND_SITE("(1, 'asp')"),
          CALL(load_two_partitions_side_by_side),
      }},
+    {"a value that the table takes for another's is refused",
+     BOTH_DIALECTS | TO_MARIADB,
+     {.algorithm = INCLOAD_REPLACE, .partition = "site=a"},
+     {
+         TARGET_TABLE(
+             "site VARCHAR(9) COLLATE utf8mb4_general_ci, id INTEGER, name VARCHAR(20), PRIMARY KEY (site, id)",
+             ""),
+         INSERT("1,ant"),
+         LOAD("a,1,ant"),
+         SOURCE_BECOMES("2,bee"),
+         SWITCH_TO(.algorithm = INCLOAD_REPLACE, .partition = "site=A"),
+         REFUSED(ANY_FAILURE, "partition"),
+     }},
 };
 
 void add_partition_tests(void)

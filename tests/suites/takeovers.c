@@ -1,6 +1,10 @@
 /* History tables that something else has loaded so far. */
 #include "suites.h"
 
+#define NOTED_NEIGHBOURS                                                                           \
+    TARGET_TABLE("id INTEGER, name VARCHAR(20), note VARCHAR(20), valid_from DATE, valid_to DATE", \
+                 "1,a,x,@d1,@d2; 1,a,y,@d2,@end")
+
 static const scenario scenarios[] = {
     {"its horizon is its latest boundary",
      ALL_PAIRS | GENERIC,
@@ -84,6 +88,73 @@ static const scenario scenarios[] = {
          TARGET_TABLE("id INTEGER, name VARCHAR(20)", "1,a"),
          OFFER("@d1", "1,b"),
          REFUSED(INCLOAD_ERROR_NOT_FOUND, "valid_from"),
+     }},
+    {"of equal neighbours, only the open one is closed",
+     BOTH_DIALECTS,
+     {HISTORY(FULL), .key = "id"},
+     {
+         OLD_HISTORY(
+             "DATE",
+             "1,a,@d1,@d2; 1,a,@d2,@end; 2,a,@d1,@d2; 2,a,@d2,@end; 3,a,@d1,@d2; 3,a,@d2,@end"),
+         OFFER("@d4", "1,b; 3,a"),
+         LOAD("1,a,@d1,@d2; 1,a,@d2,@d4; 1,b,@d4,@end; 2,a,@d1,@d2; 2,a,@d2,@d4;"
+              "3,a,@d1,@d2; 3,a,@d2,@end"),
+         AUDIT_PASSES,
+     }},
+    {"neighbours that differ only in an untracked column stay apart",
+     BOTH_DIALECTS,
+     {HISTORY(INCREMENTAL), .columns = "name VARCHAR(20), note VARCHAR(20)", .untracked = "note"},
+     {
+         NOTED_NEIGHBOURS,
+         OFFER("@d4", "1,b,z"),
+         LOAD("1,a,x,@d1,@d2; 1,a,y,@d2,@d4; 1,b,z,@d4,@end"),
+     }},
+    {"neighbours that differ only in a column that the source lacks stay apart",
+     BOTH_DIALECTS,
+     {HISTORY(FULL)},
+     {
+         NOTED_NEIGHBOURS,
+         OFFER("@d4", "1,b"),
+         LOAD("1,a,x,@d1,@d2; 1,a,y,@d2,@d4; 1,b,NULL,@d4,@end"),
+     }},
+    {"timestamps that end on the day before are refused",
+     BOTH_DIALECTS,
+     {HISTORY(FULL)},
+     {
+         OLD_HISTORY("@STAMP", "1,a,@d1 00:00:00,@d2 00:00:00; 1,b,@d3 00:00:00,@end 00:00:00"),
+         OFFER("@d6", "1,c"),
+         REFUSED(INCLOAD_ERROR_DATA, ""),
+         IN_TARGET("UPDATE loaded SET valid_to = '@d3 00:00:00' WHERE name = 'a'"),
+         LOAD(
+             "1,a,@d1 00:00:00,@d3 00:00:00; 1,b,@d3 00:00:00,@d6 00:00:00; 1,c,@d6 00:00:00,@end 00:00:00"),
+     }},
+    {"timestamps that end a millisecond early are refused",
+     BOTH_DIALECTS,
+     {HISTORY(FULL)},
+     {
+         OLD_HISTORY("@STAMP", "1,a,@d1 00:00:00,@d2 23:59:59.999; 1,b,@d3 00:00:00,@end 00:00:00"),
+         OFFER("@d6", "1,c"),
+         REFUSED(INCLOAD_ERROR_DATA, ""),
+     }},
+    {"a later row in another spelling is refused",
+     BOTH_DIALECTS | TO_SQLITE,
+     {HISTORY(INCREMENTAL)},
+     {
+         OLD_HISTORY("@STAMP", "1,a,@01:00,@end 00:00:00; 2,a,@d1T02:00:00,@end 00:00:00"),
+         OFFER("@10:00", "2,b"),
+         REFUSED(INCLOAD_ERROR_DATA, ""),
+         IN_TARGET("UPDATE loaded SET valid_from = '@02:00' WHERE id = 2"),
+         LOAD("1,a,@01:00,@end 00:00:00; 2,a,@02:00,@10:00; 2,b,@10:00,@end 00:00:00"),
+     }},
+    {"one that ends at infinity",
+     BOTH_DIALECTS | TO_POSTGRES,
+     {HISTORY(FULL), .key = "id", .open_end = "infinity"},
+     {
+         OLD_HISTORY("@STAMP", "1,a,@01:00,@02:00; 1,b,@02:00,infinity; 2,a,@01:00,infinity"),
+         OFFER("@10:00", "1,c; 2,a"),
+         LOAD("1,a,@01:00,@02:00; 1,b,@02:00,@10:00; 1,c,@10:00,infinity; 2,a,@01:00,infinity"),
+         LOAD_NOTHING,
+         AUDIT_PASSES,
      }},
 };
 

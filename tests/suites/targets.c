@@ -9,6 +9,30 @@ static void step_skipped(fixture *f, const step *self)
 #define SKIPPED(columns) STEP(step_skipped, .text = (columns))
 #define IN_THIS_RUN " BETWEEN '@now-600' AND '@now+600'"
 
+static void add_45_text_columns(fixture *f)
+{
+    for (int i = 1; i <= 45; i++) {
+        database_run(
+            f->source,
+            text_format("ALTER TABLE items ADD text_%d VARCHAR(50) DEFAULT '%050d'", i, i));
+    }
+}
+
+/* The note is the target's own, so it shows that a row was not deleted and inserted again. */
+#define BOSSES_CHANGE(action)                                                                      \
+    TARGET_TABLE(                                                                                  \
+        "id INTEGER PRIMARY KEY, boss INTEGER, note VARCHAR(9),"                                   \
+        " FOREIGN KEY (boss) REFERENCES loaded (id)" action,                                       \
+        "1,NULL,mine; 2,1,mine; 3,2,mine"),                                                        \
+        INSERT("2,9; 3,2; 9,NULL"), LOAD("2,9,mine; 3,2,mine; 9,NULL,NULL"),                       \
+        SOURCE_BECOMES("2,NULL; 3,2"), LOAD("2,NULL,mine; 3,2,mine")
+
+#define CLASH_IS_REFUSED(resolution)                                                               \
+    TARGET_TABLE("id INTEGER PRIMARY KEY, name VARCHAR(20) UNIQUE ON CONFLICT " resolution,        \
+                 "1,ant; 2,bee"),                                                                  \
+        INSERT("3,ant"), REFUSED(INCLOAD_ERROR_DATA, "name"), SOURCE_BECOMES("2,ant"),             \
+        REFUSED(INCLOAD_ERROR_DATA, "name"), SOURCE_BECOMES("3,cat"), LOAD("1,ant; 2,bee; 3,cat")
+
 static const scenario scenarios[] = {
     {"the user's table is used as it stands",
      ALL_PAIRS | GENERIC | ONE_HANDLE,
@@ -122,6 +146,52 @@ static const scenario scenarios[] = {
      {
          INSERT("1,ant"),
          REFUSED(INCLOAD_ERROR_USAGE, "name"),
+     }},
+    {"replace removes a row that others referred to",
+     BOTH_DIALECTS,
+     {.algorithm = INCLOAD_REPLACE, .columns = "boss INTEGER"},
+     {
+         BOSSES_CHANGE(""),
+     }},
+    {"replace sets off no cascade into the rows that stay",
+     BOTH_DIALECTS,
+     {.algorithm = INCLOAD_REPLACE, .columns = "boss INTEGER"},
+     {
+         BOSSES_CHANGE(" ON DELETE CASCADE"),
+     }},
+    {"a clash is refused where the table would replace a row",
+     BOTH_DIALECTS | ONE_HANDLE | TO_SQLITE,
+     DEFAULTS,
+     {
+         CLASH_IS_REFUSED("REPLACE"),
+     }},
+    {"a clash is refused where the table would ignore a row",
+     BOTH_DIALECTS | ONE_HANDLE | TO_SQLITE,
+     DEFAULTS,
+     {
+         CLASH_IS_REFUSED("IGNORE"),
+     }},
+    {"the user's table has a key of unlimited text",
+     ALL_PAIRS | GENERIC | TO_MARIADB,
+     {.definition = "code @TEXT, name VARCHAR(20)", .key = "code"},
+     {
+         TARGET_TABLE("code TEXT, name VARCHAR(20)", ""),
+         INSERT("a,ant; b,bee"),
+         LOAD_COPY,
+         SOURCE_BECOMES("a,asp; b,bee; c,cat"),
+         LOAD_COPY,
+         LOAD_NOTHING,
+     }},
+    {"a table of 45 short text columns",
+     ALL_PAIRS | NOT_FROM_MARIADB | TO_MARIADB,
+     DEFAULTS,
+     {
+         INSERT("1,ant; 2,bee"),
+         CALL(add_45_text_columns),
+         LOAD_COPY,
+         IN_SOURCE("UPDATE items SET text_45 = 'changed' WHERE id = 1"),
+         LOAD_COPY,
+         COUNTS("updated 1"),
      }},
 };
 

@@ -296,6 +296,30 @@ static const scenario narrow[] = {
      {
          HOLDS_ONLY("NUMERIC(40,10)", "1.25", "123456789012345678901234567890.0123456789"),
      }},
+    {"a label does not change its case",
+     ALL_PAIRS | GENERIC | ONE_HANDLE | TO_MARIADB,
+     {.columns = "cell VARCHAR(20)"},
+     {
+         HOLDS_ONLY("ENUM('a', 'b')", "a", "A"),
+     }},
+    {"a number does not pick a label",
+     ALL_PAIRS | GENERIC | ONE_HANDLE | TO_MARIADB,
+     {.columns = "cell VARCHAR(20)"},
+     {
+         HOLDS_ONLY("ENUM('a', 'b')", "b", "2"),
+     }},
+    {"a set is not reordered",
+     ALL_PAIRS | GENERIC | ONE_HANDLE | TO_MARIADB,
+     {.columns = "cell VARCHAR(20)"},
+     {
+         HOLDS_ONLY("SET('x', 'y')", "'x,y'", "'y,x'"),
+     }},
+    {"a year gains no century",
+     ALL_PAIRS | GENERIC | ONE_HANDLE | TO_MARIADB,
+     {.columns = "cell INTEGER"},
+     {
+         HOLDS_ONLY("YEAR", "2020", "20"),
+     }},
 };
 
 void add_value_tests(void)

@@ -49,6 +49,7 @@ const engine postgres = {
         "GRANT SELECT ON ALL TABLES IN SCHEMA public TO reader",
     .set_time_zone = "ALTER DATABASE @DATABASE SET TimeZone = '#'",
     .begin_snapshot = "BEGIN ISOLATION LEVEL REPEATABLE READ",
+    .retype_cell = "ALTER cell TYPE #",
     .end_other_sessions =
         "SELECT 'SELECT pg_terminate_backend(' || pid || ', 10000)'"
         " FROM pg_stat_activity WHERE datname = current_database()"
@@ -102,6 +103,7 @@ const engine mariadb = {
         "GRANT SELECT ON #.* TO reader",
     .set_time_zone = "SET GLOBAL time_zone = '#'",
     .begin_snapshot = "START TRANSACTION WITH CONSISTENT SNAPSHOT",
+    .retype_cell = "MODIFY cell #",
     .end_other_sessions =
         "SELECT 'KILL ' || id FROM information_schema.processlist"
         " WHERE db = database() AND id <> connection_id()",

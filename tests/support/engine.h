@@ -28,6 +28,7 @@ typedef struct engine {
     const char *add_reader; /* A login `reader`, with that password, which may only SELECT. */
     const char *set_time_zone;
     const char *begin_snapshot;
+    const char *retype_cell; /* What ALTER TABLE takes to give the column `cell` a new type. */
 
     /* Queries whose rows are statements to run. */
     const char *end_other_sessions;

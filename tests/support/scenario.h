@@ -63,6 +63,9 @@ void as_keyless_append(settings *chosen);
 #define TARGET_TABLE(definition, rows)                                                             \
     STEP(step_target_table, .text = (definition), .detail = (rows))
 
+/* Give the column `cell` a new type in source and target, neither of which may be SQLite. */
+#define WIDEN_CELL(type) STEP(step_widen_cell, .text = (type))
+
 /* Changing the pipeline. */
 #define SWITCH_TO(...) STEP(step_switch_to, .settings = &(const settings){__VA_ARGS__})
 #define READ_WITH_SELECT_ONLY CALL(read_with_select_only)
@@ -97,6 +100,7 @@ void step_in_source(fixture *f, const step *self);
 void step_in_target(fixture *f, const step *self);
 void step_in_other_session(fixture *f, const step *self);
 void step_target_table(fixture *f, const step *self);
+void step_widen_cell(fixture *f, const step *self);
 void step_switch_to(fixture *f, const step *self);
 void step_write_mark(fixture *f, const step *self);
 void step_load(fixture *f, const step *self);

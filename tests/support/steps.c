@@ -51,6 +51,18 @@ void step_target_table(fixture *f, const step *self)
     rows_insert(f->target, table, self->detail);
 }
 
+static void retype_cell(database *db, const char *table, const char *type)
+{
+    EXPECT(db->engine->retype_cell != NULL);
+    database_run_with(db, text_format("ALTER TABLE %s %s", table, db->engine->retype_cell), type);
+}
+
+void step_widen_cell(fixture *f, const step *self)
+{
+    retype_cell(f->source, "items", self->text);
+    retype_cell(f->target, fixture_target_table(f), self->text);
+}
+
 void step_switch_to(fixture *f, const step *self)
 {
     f->settings = *self->settings;
