@@ -5,11 +5,11 @@ static const il_macro macros[] = {
     {"exact_text", "CAST($1 AS BINARY)", NULL},
     {"differs", "NOT ($exact($1) <=> $exact($2))", NULL},
 
-    {"update_joined", "UPDATE $joined JOIN $changed_as ON $joined_on SET $1 WHERE $joined_where",
+    {"update_joined", "UPDATE $joined JOIN $changed ON $joined_on SET $1 WHERE $joined_where",
      NULL},
     {"assign", "$changed.$1 = $2", NULL},
     {"delete_joined",
-     "DELETE $changed FROM $changed_as JOIN $joined ON $joined_on WHERE $joined_where", NULL},
+     "DELETE $changed FROM $changed JOIN $joined ON $joined_on WHERE $joined_where", NULL},
     {"among", "($key[$2.#]) IN ($1)", NULL},
     {"not_among", "($key[$2.#]) NOT IN ($1)", NULL},
     {"savepoint", "SAVEPOINT incload", NULL},

@@ -92,6 +92,23 @@ static const char *declared_as(il_context *cx, const il_type *described)
                      described->size);
 }
 
+/* A result describes an enum or a set as CHAR, so only a table's catalog has its labels. */
+static void find_labels(il_sql *sql, il_columns columns)
+{
+    il_rows listed = {0};
+    if (il_sql_has(sql, "table_name"))
+        il_query(sql,
+                 "SELECT column_name, column_type FROM information_schema.columns"
+                 " WHERE table_schema = $schema_name AND table_name = $table_name"
+                 "   AND data_type IN ('enum', 'set')",
+                 &listed);
+    for (size_t row = 0; row < listed.count; row++) {
+        il_column *column = il_columns_find(columns, il_rows_at(&listed, row, 0));
+        if (column)
+            column->type = read_type(sql->cx, il_rows_at(&listed, row, 1));
+    }
+}
+
 static bool describe_source(il_sql *sql, il_columns *columns)
 {
     const char *nothing = il_expand(sql, "SELECT * FROM $source LIMIT 0");
@@ -101,6 +118,7 @@ static bool describe_source(il_sql *sql, il_columns *columns)
         column->type = read_type(sql->cx, declared_as(sql->cx, &column->type));
         column->type.traits |= may_be_enum ? IL_UNORDERED : 0;
     }
+    find_labels(sql, *columns);
     return il_ok(sql->cx);
 }
 

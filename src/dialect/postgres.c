@@ -28,10 +28,10 @@ static const il_macro macros[] = {
     {"literal", "$1", NULL},
     {"parameter", NULL, parameter},
 
-    {"update_joined", "UPDATE $changed_as SET $1 FROM $joined WHERE $joined_on AND $joined_where",
+    {"update_joined", "UPDATE $changed SET $1 FROM $joined WHERE $joined_on AND $joined_where",
      NULL},
     {"assign", "$1 = $2", NULL},
-    {"delete_joined", "DELETE FROM $changed_as USING $joined WHERE $joined_on AND $joined_where",
+    {"delete_joined", "DELETE FROM $changed USING $joined WHERE $joined_on AND $joined_where",
      NULL},
     {"savepoint", "SAVEPOINT incload", NULL},
     {"release", "RELEASE SAVEPOINT incload", NULL},

@@ -9,12 +9,12 @@ static const il_macro macros[] = {
      NULL},
 
     {"update_joined",
-     "UPDATE $strictly $changed_as SET $1 FROM $joined WHERE $joined_on AND $joined_where", NULL},
+     "UPDATE $strictly $changed SET $1 FROM $joined WHERE $joined_on AND $joined_where", NULL},
     {"assign", "$1 = $2", NULL},
     /* The IN lets the delete start from the joined rows, where EXISTS alone scans the table. */
     {"delete_joined",
-     "DELETE FROM $changed_as"
-     " WHERE ($joined_key[$changed.#]) IN (SELECT $joined_key[s.#] FROM $joined)"
+     "DELETE FROM $changed"
+     " WHERE ($joined_key[$changed.#]) IN (SELECT $joined_key[$s.#] FROM $joined)"
      "   AND EXISTS (SELECT 1 FROM $joined WHERE $joined_on AND $joined_where)",
      NULL},
     {"among", "($key[$2.#]) IN ($1)", NULL},

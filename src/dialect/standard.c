@@ -120,10 +120,12 @@ const il_macro il_standard_macros[] = {
     {"read", "$1", NULL},
     {"parameter", "?", NULL},
 
-    /* ---- Changing the table $changed where it meets $joined, which is called s, on $joined_on
-     * and where $joined_where holds. The first condition implies equal $joined_key. A dialect
-     * that joins declares the table as $changed_as, which may give it an alias. ---- */
+    /* ---- Changing the table $changed where it meets $joined, which is called $s, on $joined_on
+     * and where $joined_where holds. The first condition implies equal $joined_key. ---- */
 
+    /* The alias of the staged rows. The target goes by its own name, so no alias beside it may be a
+     * name that a user could give it. */
+    {"s", "incload_s", NULL},
     {"update_joined",
      "UPDATE $strictly $changed SET $1"
      " WHERE EXISTS (SELECT 1 FROM $joined WHERE $joined_on AND $joined_where)",
@@ -135,8 +137,10 @@ const il_macro il_standard_macros[] = {
      NULL},
     /* No row of the table $1, which has an index on it, has the $key of the row $2. The others
      * ask the rows of a query, which have no index and no NULL. */
-    {"unlisted", "NOT EXISTS (SELECT 1 FROM $1 held WHERE $key[held.# = $2.#][ AND ])", NULL},
-    {"among", "EXISTS (SELECT 1 FROM ($1) held WHERE $key[held.# = $2.#][ AND ])", NULL},
+    {"unlisted",
+     "NOT EXISTS (SELECT 1 FROM $1 incload_row WHERE $key[incload_row.# = $2.#][ AND ])", NULL},
+    {"among", "EXISTS (SELECT 1 FROM ($1) incload_row WHERE $key[incload_row.# = $2.#][ AND ])",
+     NULL},
     {"not_among", "$unlisted(($1), $2)", NULL},
     /* After a query: only its first row. Before a statement: wait for locks only $1 seconds, where
      * the driver ignores ODBC's timeout. */

@@ -37,8 +37,8 @@ static il_tally tally_target(il_load *load, bool only_staged)
         return (il_tally){0};
     return tally(load, &target->table,
                  il_columns_plus(load->cx, target->loaded, il_columns_of(flag)),
-                 only_staged ? "$slice AND $current AND EXISTS (SELECT 1 FROM $stage s"
-                               " WHERE $key[s.# = $target.#][ AND ])"
+                 only_staged ? "$slice AND $current AND EXISTS (SELECT 1 FROM $stage $s"
+                               " WHERE $key[$s.# = $target.#][ AND ])"
                              : "$slice AND $current");
 }
 

@@ -74,7 +74,7 @@ static bool apply_batch(il_merge *merge)
                         "DELETE FROM $target WHERE $slice AND $undone($batch_of($target))",
                         &merge->absent);
     rows[INCLOAD_ROWS_DELETED] = merge->absent;
-    return il_insert_rows(merge, "$stage s", merge->target->loaded, merge->on_insert,
+    return il_insert_rows(merge, "$stage $s", merge->target->loaded, merge->on_insert,
                           &rows[INCLOAD_ROWS_INSERTED]) &&
            il_calendar_record(merge) && il_calendar_prune(merge, "1 = 1");
 }
@@ -93,9 +93,9 @@ static bool apply(il_merge *merge)
         "        ROW_NUMBER() OVER (PARTITION BY $row_identity ORDER BY incload_held DESC)"
         "            AS incload_place,"
         "        SUM(incload_held) OVER (PARTITION BY $row_identity) AS incload_delivered"
-        "   FROM (SELECT $columns, 0 AS incload_held FROM $stage UNION ALL $candidates) both_sides) s"
-        " WHERE s.incload_place > 2 * s.incload_delivered";
-    return il_insert_rows(merge, may_repeat ? missing_rows : "$stage s", merge->target->loaded,
+        "   FROM (SELECT $columns, 0 AS incload_held FROM $stage UNION ALL $candidates) both_sides) $s"
+        " WHERE $s.incload_place > 2 * $s.incload_delivered";
+    return il_insert_rows(merge, may_repeat ? missing_rows : "$stage $s", merge->target->loaded,
                           merge->on_insert, &merge->counts.rows[INCLOAD_ROWS_INSERTED]);
 }
 

@@ -27,18 +27,18 @@ static bool check_open_end(il_intervals *intervals, il_sql *sql, il_columns key,
     if (intervals->timeline.unit != INCLOAD_TIME_INTEGER) {
         const il_timeline *timeline = &intervals->timeline;
         il_let(sql, "far", il_timeline_literal(timeline, il_timeline_cut(timeline, far), "time"));
-        il_let_template(sql, "is_far", "s.$to >= $far");
+        il_let_template(sql, "is_far", "$s.$to >= $far");
     } else {
-        il_let_template(sql, "is_far", "s.$to / 10 > (SELECT MAX($from) FROM $target) + 99998");
+        il_let_template(sql, "is_far", "$s.$to / 10 > (SELECT MAX($from) FROM $target) + 99998");
     }
     const char *fault = il_format(sql->cx,
                                   "an open end other than %s; set the one that it has with "
                                   "incload_strategy_set_open_end",
                                   intervals->open_end ? intervals->open_end : "NULL");
     return find(sql, key,
-                "(SELECT * FROM $target WHERE $slice) s WHERE CASE WHEN $is_open(s) THEN 0"
-                " WHEN s.$to IS NULL THEN 1 WHEN s.$to > $open_end THEN 1"
-                " WHEN $is_far AND s.$to > (SELECT MAX($from) FROM $target) THEN 1 ELSE 0 END = 1",
+                "(SELECT * FROM $target WHERE $slice) $s WHERE CASE WHEN $is_open($s) THEN 0"
+                " WHEN $s.$to IS NULL THEN 1 WHEN $s.$to > $open_end THEN 1"
+                " WHEN $is_far AND $s.$to > (SELECT MAX($from) FROM $target) THEN 1 ELSE 0 END = 1",
                 fault, label);
 }
 
@@ -51,13 +51,13 @@ bool il_intervals_check_convention(il_intervals *intervals, il_columns key, cons
     il_sql sql = il_sql_within(intervals->sql);
     il_let_list(&sql, "key", key);
     il_let_template(&sql, "versions", with_successors);
-    il_let(&sql, "unit_before", il_timeline_shift(timeline, "s.incload_next", -1));
+    il_let(&sql, "unit_before", il_timeline_shift(timeline, "$s.incload_next", -1));
     il_let(&sql, "day_before",
-           il_timeline_shift(timeline, "s.incload_next", in_seconds ? -DAY : -1));
-    il_let_template(&sql, "meeting", intervals->inclusive ? "$unit_before" : "s.incload_next");
-    if (il_first_key(&sql, key, "$versions s WHERE s.$to = $meeting"))
+           il_timeline_shift(timeline, "$s.incload_next", in_seconds ? -DAY : -1));
+    il_let_template(&sql, "meeting", intervals->inclusive ? "$unit_before" : "$s.incload_next");
+    if (il_first_key(&sql, key, "$versions $s WHERE $s.$to = $meeting"))
         return true;
-    return find(&sql, key, "$versions s WHERE s.$to >= $unit_before OR s.$to = $day_before",
+    return find(&sql, key, "$versions $s WHERE $s.$to >= $unit_before OR $s.$to = $day_before",
                 "versions that end just before the next begins, and none that end as the settings "
                 "say; set inclusive ends, and the time type date if they end on the day before",
                 label);
@@ -81,7 +81,7 @@ static bool check_spellings(il_intervals *intervals, il_sql *sql, il_columns key
         timeline->stored.type.kind == IL_TIMESTAMP || timeline->stored.type.kind == IL_INSTANT;
     il_let_template(sql, "is_canonical",
                     canonical[has_time ? INCLOAD_TIME_TIMESTAMP : timeline->unit]);
-    return find(sql, key, "$rows s WHERE NOT ($is_canonical(s.$from) AND $is_canonical(s.$to))",
+    return find(sql, key, "$rows $s WHERE NOT ($is_canonical($s.$from) AND $is_canonical($s.$to))",
                 "times in a spelling that would not sort with the library's, which is 2010-12-03, "
                 "2010-12-03 10:15:00 or 20101203 by the time type; respell them",
                 label);
@@ -93,18 +93,18 @@ bool il_intervals_audit(il_intervals *intervals, il_columns key, const char *lab
     il_let_list(&sql, "key", key);
     il_let_template(&sql, "versions", with_successors);
     il_let_template(&sql, "rows", "(SELECT $key, $from, $to FROM $target WHERE $slice)");
-    return find(&sql, key, "$rows s WHERE s.$from IS NULL $key[OR s.# IS NULL][ ]",
+    return find(&sql, key, "$rows $s WHERE $s.$from IS NULL $key[OR $s.# IS NULL][ ]",
                 "a version whose key or start is NULL; fill it in", label) &&
            check_spellings(intervals, &sql, key, label) &&
            check_open_end(intervals, &sql, key, label) &&
            find(&sql, key,
-                "(SELECT $key FROM $rows t WHERE $is_open(t) GROUP BY $key HAVING COUNT(*) > 1) s",
+                "(SELECT $key FROM $rows t WHERE $is_open(t) GROUP BY $key HAVING COUNT(*) > 1) $s",
                 "more than one open version of a key; close all but the last", label) &&
            find(
-               &sql, key, "$rows s WHERE NOT ($holds_at(s, s.$from))",
+               &sql, key, "$rows $s WHERE NOT ($holds_at($s, $s.$from))",
                "an empty interval; remove that version, or set inclusive ends if the table has them",
                label) &&
-           find(&sql, key, "$versions s WHERE $holds_at(s, s.incload_next)",
+           find(&sql, key, "$versions $s WHERE $holds_at($s, $s.incload_next)",
                 intervals->inclusive
                     ? "versions that overlap; correct them, or do not set inclusive ends "
                       "if one ends where the next begins"

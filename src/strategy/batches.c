@@ -98,9 +98,9 @@ static const char rank_rivals[] =
     "           FROM $stage JOIN $target ON $key[$target.# = $stage.#][ AND ]"
     "          WHERE $live AND CASE WHEN $undone($batch_of($target)) THEN 0 ELSE 1 END = 1"
     "         UNION ALL SELECT $columns[l.#], l.incload_time, l.incload_op, 2"
-    "           FROM $stage s JOIN $ledger l ON $key[l.# = s.#][ AND ]"
+    "           FROM $stage $s JOIN $ledger l ON $key[l.# = $s.#][ AND ]"
     "          WHERE l.incload_time IS NULL OR l.incload_time = ("
-    "                SELECT MAX(m.incload_time) FROM $ledger m WHERE $key[m.# = s.#][ AND ])) rivals";
+    "                SELECT MAX(m.incload_time) FROM $ledger m WHERE $key[m.# = $s.#][ AND ])) rivals";
 
 static bool write_ledger(il_merge *merge, il_sql *sql)
 {
@@ -109,13 +109,13 @@ static bool write_ledger(il_merge *merge, il_sql *sql)
         .table = "$ledger",
         .rows = "$worked",
         .where =
-            "s.incload_rank = 2 AND $is_shown(s) AND ($ledger.incload_time = s.incload_time"
-            " OR ($ledger.incload_time IS NULL AND s.incload_time IS NULL))"};
+            "$s.incload_rank = 2 AND $is_shown($s) AND ($ledger.incload_time = $s.incload_time"
+            " OR ($ledger.incload_time IS NULL AND $s.incload_time IS NULL))"};
     return il_delete_joined(merge, sql, &restored, &count) &&
            il_exec(sql,
                    "INSERT INTO $ledger ($columns, incload_time, incload_op)"
-                   " SELECT $columns, incload_time, incload_op FROM $worked s"
-                   "  WHERE incload_rank < 2 AND CASE WHEN $is_shown(s) THEN 0 ELSE 1 END = 1");
+                   " SELECT $columns, incload_time, incload_op FROM $worked $s"
+                   "  WHERE incload_rank < 2 AND CASE WHEN $is_shown($s) THEN 0 ELSE 1 END = 1");
 }
 
 bool il_batches_pick_winners(il_merge *merge)
@@ -152,7 +152,7 @@ bool il_batches_pick_winners(il_merge *merge)
         il_exec(
             &sql,
             "INSERT INTO $worked ($key, incload_op)"
-            " SELECT $key[s.#], 4 FROM $stage s WHERE s.incload_op = 4 AND $unlisted($worked, s)");
+            " SELECT $key[$s.#], 4 FROM $stage $s WHERE $s.incload_op = 4 AND $unlisted($worked, $s)");
     il_let(&merge->sql, "stage", worked->table.sql);
     merge->reads_operations = true;
     return il_ok(sql.cx);

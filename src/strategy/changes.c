@@ -1,7 +1,6 @@
 #include "strategy/merge.h"
 
 #include "base/convert.h"
-#include "base/name.h"
 
 /* The window count makes a database find all the rows before it inserts the first. Else, thinking
  * the stage small, it may scan it for each of them while it grows. */
@@ -80,7 +79,7 @@ il_columns il_copied(il_merge *merge, il_columns columns)
 {
     il_columns copied = il_columns_plus(merge->sql.cx, columns, (il_columns){0});
     IL_EACH (column, copied)
-        column->expr = il_expand_for(&merge->sql, column, "s.#");
+        column->expr = il_expand_for(&merge->sql, column, "$s.#");
     return copied;
 }
 
@@ -93,26 +92,18 @@ bool il_insert_rows(il_merge *merge, const char *rows, il_columns columns, il_co
     il_let_list(&scope, "own", own);
     return il_exec_counted(&scope,
                            "INSERT $strictly INTO $target ($copied$own[, #][]) $keep_given_values"
-                           " SELECT $copied[s.#]$own[, $expr][] FROM $rows",
+                           " SELECT $copied[$s.#]$own[, $expr][] FROM $rows",
                            count);
 }
 
 static il_sql join(const il_merge *merge, const il_sql *sql, const il_change *change)
 {
     il_sql scope = il_sql_within(sql);
-    const char *table = il_expand(sql, change->table);
     il_let_template(&scope, "changed", change->table);
-    il_let(&scope, "changed_as", table);
-    /* A table that is itself called s needs another name where it is joined to s. */
-    if (il_name_equal_ignoring_case(merge->target->table.name, "s") &&
-        sql->session->dialect->macros && il_same_text(table, merge->target->table.sql)) {
-        il_let(&scope, "target", "incload_target");
-        il_let(&scope, "changed_as", il_format(sql->cx, "%s AS incload_target", table));
-    }
     il_let_template(&scope, "joined_rows", change->rows);
-    il_let_template(&scope, "joined", "$joined_rows s");
+    il_let_template(&scope, "joined", "$joined_rows $s");
     il_let_template(&scope, "joined_also", change->on ? change->on : "1 = 1");
-    il_let_template(&scope, "joined_on", "$key[$changed.# = s.#][ AND ] AND $joined_also");
+    il_let_template(&scope, "joined_on", "$key[$changed.# = $s.#][ AND ] AND $joined_also");
     il_let_template(&scope, "joined_where", change->where);
     il_let_list(&scope, "joined_key", merge->key);
     return scope;

@@ -9,7 +9,7 @@ const char *il_first_key(const il_sql *sql, il_columns key, const char *from)
     il_rows row;
     il_let_template(&scope, "searched", from);
     il_let_list(&scope, "named", key);
-    il_query(&scope, "SELECT 1$named[, $text(s.#)][] FROM $searched $first_row", &row);
+    il_query(&scope, "SELECT 1$named[, $text($s.#)][] FROM $searched $first_row", &row);
     if (!row.count)
         return NULL;
     const char *text = NULL;
@@ -29,7 +29,7 @@ static const char *first_key(il_merge *merge, const char *from)
 static bool check_times(il_merge *merge)
 {
     const char *key =
-        merge->time_column ? first_key(merge, "$stage s WHERE s.incload_time IS NULL") : NULL;
+        merge->time_column ? first_key(merge, "$stage $s WHERE $s.incload_time IS NULL") : NULL;
     if (key)
         return il_fail(
             merge->sql.cx, INCLOAD_ERROR_DATA,
@@ -43,7 +43,7 @@ static bool name_the_null(il_merge *merge, il_columns suspects)
     il_sql *sql = &merge->sql;
     IL_EACH (column, suspects) {
         il_let_list(sql, "required", il_columns_of(column));
-        const char *key = first_key(merge, "$stage s WHERE $has_null");
+        const char *key = first_key(merge, "$stage $s WHERE $has_null");
         if (key && il_columns_find(merge->key, column->name) && merge->keys_rows)
             return il_fail(sql->cx, INCLOAD_ERROR_DATA,
                            "the key column %s is NULL in a row of %s (%s); fill it in, filter such "
@@ -96,16 +96,17 @@ static bool has_inexact_key(const il_merge *merge)
 static bool check_settled(il_merge *merge)
 {
     il_sql *sql = &merge->sql;
-    il_let_template(sql, "twins", "$stage twin JOIN $settled s ON $identity[twin.# = s.#][ AND ]");
+    il_let_template(sql, "twins",
+                    "$stage twin JOIN $settled $s ON $identity[twin.# = $s.#][ AND ]");
     const char *key = NULL;
     if (has_inexact_key(merge) &&
-        (key = first_key(merge, "$twins WHERE $key[$differs(twin.#, s.#)][ OR ]")))
+        (key = first_key(merge, "$twins WHERE $key[$differs(twin.#, $s.#)][ OR ]")))
         return refuse_merged_keys(merge, key);
     key = first_key(merge,
                     "$twins WHERE twin.incload_op < 2"
-                    " $sequence[AND NOT ($differs($ordered(twin.#), $ordered(s.#)))][ ]"
-                    " AND (twin.incload_op <> s.incload_op"
-                    "      $staged[OR $differs(twin.#, s.#)][ ])");
+                    " $sequence[AND NOT ($differs($ordered(twin.#), $ordered($s.#)))][ ]"
+                    " AND (twin.incload_op <> $s.incload_op"
+                    "      $staged[OR $differs(twin.#, $s.#)][ ])");
     if (key)
         return il_fail(sql->cx, INCLOAD_ERROR_DATA,
                        "%s has duplicate rows for the key %s, with different values; remove one, "
@@ -144,8 +145,8 @@ bool il_check_key_spelling(il_merge *merge)
     if (!has_inexact_key(merge) || merge->target->is_empty)
         return true;
     const char *key = first_key(merge,
-                                "$stage s JOIN $target t ON $key[t.# = s.#][ AND ]"
-                                " WHERE $key[$differs(t.#, s.#)][ OR ]");
+                                "$stage $s JOIN $target t ON $key[t.# = $s.#][ AND ]"
+                                " WHERE $key[$differs(t.#, $s.#)][ OR ]");
     return key ? refuse_merged_keys(merge, key) : il_ok(merge->sql.cx);
 }
 

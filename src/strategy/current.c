@@ -123,12 +123,12 @@ static bool delete_rows(il_merge *merge)
     il_columns own = il_with_flag(merge, merge->on_update, true);
     il_change removal = {.table = "$target",
                          .rows = "$stage",
-                         .where = is_soft(merge) ? "s.incload_op = 4" : "s.incload_op > 0"};
+                         .where = is_soft(merge) ? "$s.incload_op = 4" : "$s.incload_op > 0"};
     if (!is_soft(merge) || by_batch(merge))
         il_delete_joined(merge, &merge->sql, &removal, deleted);
     if (is_soft(merge)) {
-        update(merge, "s.incload_op = 1 AND $live", merge->values, own, deleted);
-        update(merge, "s.incload_op > 1 AND $live", (il_columns){0}, own, deleted);
+        update(merge, "$s.incload_op = 1 AND $live", merge->values, own, deleted);
+        update(merge, "$s.incload_op > 1 AND $live", (il_columns){0}, own, deleted);
     }
     return merge->rewinds || il_check_delete_limit(merge, *deleted, before);
 }
@@ -136,15 +136,15 @@ static bool delete_rows(il_merge *merge)
 static bool update_rows(il_merge *merge, bool has_deletes)
 {
     uint64_t *updated = &merge->counts.rows[INCLOAD_ROWS_UPDATED];
-    il_let_template(&merge->sql, "has_changed", "(1 = 0$values[ OR $differs($target.#, s.#)][])");
+    il_let_template(&merge->sql, "has_changed", "(1 = 0$values[ OR $differs($target.#, $s.#)][])");
     if (!merge->values.count && !is_soft(merge))
         return il_ok(merge->sql.cx);
     update(merge,
-           is_soft(merge) ? "s.incload_op = 0 AND ($has_changed OR NOT $live)"
-                          : "s.incload_op = 0 AND $has_changed",
+           is_soft(merge) ? "$s.incload_op = 0 AND ($has_changed OR NOT $live)"
+                          : "$s.incload_op = 0 AND $has_changed",
            merge->values, il_with_flag(merge, merge->on_update, false), updated);
     if (is_soft(merge) && has_deletes && merge->values.count)
-        update(merge, "s.incload_op = 1 AND $has_changed", merge->values, merge->on_update,
+        update(merge, "$s.incload_op = 1 AND $has_changed", merge->values, merge->on_update,
                updated);
     return il_ok(merge->sql.cx);
 }
@@ -158,11 +158,11 @@ static bool insert_rows(il_merge *merge, bool into_nothing)
     il_let_template(
         sql, "is_new",
         il_columns_cover(merge->key, merge->target->table.key)
-            ? "$unlisted($target, s)"
-            : "$not_among(SELECT $key FROM $target WHERE $key[# IS NOT NULL][ AND ], s)");
+            ? "$unlisted($target, $s)"
+            : "$not_among(SELECT $key FROM $target WHERE $key[# IS NOT NULL][ AND ], $s)");
     il_let_template(sql, "new_rows",
-                    into_nothing ? "$stage s WHERE s.incload_op = $1"
-                                 : "$stage s WHERE s.incload_op = $1 AND $is_new");
+                    into_nothing ? "$stage $s WHERE $s.incload_op = $1"
+                                 : "$stage $s WHERE $s.incload_op = $1 AND $is_new");
     il_insert_rows(merge, "$new_rows(0)", columns, il_with_flag(merge, merge->on_insert, false),
                    inserted);
     if (is_soft(merge))

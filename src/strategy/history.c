@@ -33,8 +33,8 @@ static bool check_before_open_end(il_merge *merge)
     if (!merge->intervals.open_end || merge->rewinds)
         return true;
     const char *key = il_first_key(&merge->sql, merge->key,
-                                   merge->time ? "$stage s WHERE $at >= $open_end"
-                                               : "$stage s WHERE s.incload_time >= $open_end");
+                                   merge->time ? "$stage $s WHERE $at >= $open_end"
+                                               : "$stage $s WHERE $s.incload_time >= $open_end");
     if (key)
         return il_fail(merge->sql.cx, INCLOAD_ERROR_DATA,
                        "the time of the row with key %s is not before the open end %s; correct it",
@@ -47,7 +47,8 @@ static bool open_versions(il_merge *merge, const char *rows)
     il_sql *sql = &merge->sql;
     il_columns own = il_columns_plus(sql->cx, merge->on_insert, (il_columns){0});
     il_columns_add(sql->cx, &own,
-                   &(il_column){.name = merge->intervals.from.name, .expr = "s.incload_time"});
+                   &(il_column){.name = merge->intervals.from.name,
+                                .expr = il_expand(sql, "$s.incload_time")});
     il_columns_add(
         sql->cx, &own,
         &(il_column){.name = merge->intervals.to.name, .expr = il_expand(sql, "$open_end")});
@@ -58,7 +59,7 @@ static bool open_versions(il_merge *merge, const char *rows)
 /* With nothing before or after it, each row is simply an open version. */
 static bool start_history(il_merge *merge)
 {
-    return open_versions(merge, "$stage s WHERE s.incload_op = 0") &&
+    return open_versions(merge, "$stage $s WHERE $s.incload_op = 0") &&
            (merge->is_snapshot || !merge->reads_operations ||
             il_exec(&merge->sql,
                     "INSERT INTO $ledger ($key, incload_time, incload_op)"
@@ -79,17 +80,17 @@ static bool extend_history(il_merge *merge)
     il_change closing = {
         .table = "$target",
         .rows = "$stage",
-        .where = "$current AND s.incload_op > 0",
+        .where = "$current AND $s.incload_op > 0",
         .own = il_with_flag(merge, il_columns_plus(sql->cx, merge->on_update, il_columns_of(&end)),
                             false)};
     if (merge->absent || merge->reads_operations || merge->edited)
         il_update_joined(merge, sql, &closing, closed);
-    closing.where = "$current AND (1 = 0$values[ OR $differs($target.#, s.#)][])";
+    closing.where = "$current AND (1 = 0$values[ OR $differs($target.#, $s.#)][])";
     return il_check_delete_limit(merge, *closed, before) &&
            il_update_joined(merge, sql, &closing, &superseded) &&
            open_versions(merge,
-                         "$stage s WHERE s.incload_op = 0 AND NOT EXISTS ("
-                         "SELECT 1 FROM $target t WHERE $key[t.# = s.#][ AND ] AND $is_open(t))");
+                         "$stage $s WHERE $s.incload_op = 0 AND NOT EXISTS ("
+                         "SELECT 1 FROM $target t WHERE $key[t.# = $s.#][ AND ] AND $is_open(t))");
 }
 
 static bool only_extends(const il_merge *merge)

@@ -53,7 +53,7 @@ static il_columns key_of(inspection *in, const incload_strategy *strategy)
         key = il_columns_minus(cx, in->table.key, times);
     if (!key.count)
         il_record(cx, INCLOAD_ERROR_USAGE,
-                  "the primary key of %s does not tell the key of its versions; name that with "
+                  "%s has no primary key that tells the key of its versions; name that with "
                   "incload_strategy_add_key",
                   in->table.label);
     return key;

@@ -59,10 +59,10 @@ static const char *later_than_staged(il_merge *merge)
     for (size_t i = merge->sequence.count; i-- > 0;) {
         il_let(&scope, "rest", condition);
         condition = il_expand_for(&scope, &merge->sequence.at[i],
-                                  "($ordered(t.#) > $ordered(s.#)"
-                                  " OR (t.# IS NOT NULL AND s.# IS NULL)"
-                                  " OR (($ordered(t.#) = $ordered(s.#)"
-                                  "      OR (t.# IS NULL AND s.# IS NULL)) AND $rest))");
+                                  "($ordered(t.#) > $ordered($s.#)"
+                                  " OR (t.# IS NOT NULL AND $s.# IS NULL)"
+                                  " OR (($ordered(t.#) = $ordered($s.#)"
+                                  "      OR (t.# IS NULL AND $s.# IS NULL)) AND $rest))");
     }
     return condition;
 }
@@ -73,8 +73,8 @@ bool il_ledger_guard_sequence(il_merge *merge)
     uint64_t replaced = 0;
     il_let(&scope, "is_later", later_than_staged(merge));
     il_let_template(&scope, "drop_outdated_by",
-                    "DELETE FROM $stage WHERE $among(SELECT $key[s.#] FROM $stage s"
-                    " JOIN $1 t ON $key[t.# = s.#][ AND ] WHERE $is_later, $stage)");
+                    "DELETE FROM $stage WHERE $among(SELECT $key[$s.#] FROM $stage $s"
+                    " JOIN $1 t ON $key[t.# = $s.#][ AND ] WHERE $is_later, $stage)");
     if (!merge->target->is_empty)
         il_exec(&scope, "$drop_outdated_by($target)");
     if (!merge->ledger.columns.count)

@@ -164,8 +164,8 @@ bool il_merge_keep_strays(il_merge *merge)
     il_let_list(&sql, "staged", outside->table.columns);
     return il_analyze(merge, outside) &&
            il_exec_counted(&sql,
-                           "INSERT INTO $stage ($staged) SELECT $staged FROM $outside s"
-                           " WHERE $among(SELECT $key FROM $keys, s)",
+                           "INSERT INTO $stage ($staged) SELECT $staged FROM $outside $s"
+                           " WHERE $among(SELECT $key FROM $keys, $s)",
                            &merge->stages[IL_STAGE].rows) &&
            il_exec(&sql, "DELETE FROM $outside");
 }

@@ -139,7 +139,7 @@ void il_shape_stages(il_merge *merge);
 
 /* ---- checks.c ---- */
 
-/* Names the first row s of a FROM clause by its key; NULL if there is no such row. */
+/* Names the first row $s of a FROM clause by its key; NULL if there is no such row. */
 const char *il_first_key(const il_sql *sql, il_columns key, const char *from);
 bool il_check_nulls(il_merge *merge);
 
@@ -167,23 +167,23 @@ bool il_analyze(il_merge *merge, const il_stage *stage);
 const char *il_flag_literal(il_merge *merge, bool truth);
 il_columns il_with_flag(il_merge *merge, il_columns own, bool truth);
 
-/* Inserts @p columns from the FROM clause @p rows, which is called s, and the expressions @p own.
+/* Inserts @p columns from the FROM clause @p rows, which is called $s, and the expressions @p own.
  */
 bool il_insert_rows(il_merge *merge, const char *rows, il_columns columns, il_columns own,
                     uint64_t *count);
 
-/* A change to the rows of a table that share their key with a row s of another. All are templates.
+/* A change to the rows of a table that share their key with a row $s of another. All are templates.
  */
 typedef struct il_change {
     const char *table;
     const char *rows;
-    const char *on; /* what else it takes to leave one s for each row; may be NULL */
+    const char *on; /* what else it takes to leave one $s for each row; may be NULL */
     const char *where;
-    il_columns set; /* with expressions on s */
+    il_columns set; /* with expressions on $s */
     il_columns own; /* with constants */
 } il_change;
 
-/* The columns, each with its value in s as its expression. */
+/* The columns, each with its value in $s as its expression. */
 il_columns il_copied(il_merge *merge, il_columns columns);
 bool il_update_joined(const il_merge *merge, const il_sql *sql, const il_change *change,
                       uint64_t *count);

@@ -13,8 +13,8 @@
 /* Of several observations of a key at one time, the one of the lowest rank counts. */
 static const char observations[] =
     /* 0: the new ones */
-    "SELECT $columns[s.#], s.incload_time, s.incload_op, 0 AS incload_rank"
-    "  FROM $stage s JOIN $affected k ON $of_k(s)"
+    "SELECT $columns[$s.#], $s.incload_time, $s.incload_op, 0 AS incload_rank"
+    "  FROM $stage $s JOIN $affected k ON $of_k($s)"
     /* 1: the ledger's */
     " UNION ALL SELECT $columns[l.#], l.incload_time, l.incload_op, 1"
     "  FROM $affected k JOIN $ledger l ON $of_k(l) AND l.incload_time >= $ledger_since"
@@ -31,7 +31,7 @@ static const char pins[] =
     "   AND l.incload_time = $last_in_ledger(<=)"
     " UNION ALL SELECT $columns[t.#], $next, 0, 5"
     "  FROM $affected k JOIN $target t ON $touched(t) AND $holds_at(t, $at)"
-    " UNION ALL SELECT $columns[s.#], $next, 1, 6 FROM $stage s JOIN $affected k ON $of_k(s)";
+    " UNION ALL SELECT $columns[$s.#], $next, 1, 6 FROM $stage $s JOIN $affected k ON $of_k($s)";
 
 static const char ranked[] =
     "SELECT $columns, incload_time, incload_op, incload_rank,"
@@ -107,8 +107,8 @@ static bool find_affected(il_merge *merge, il_sql *sql, uint64_t *count)
     il_let_template(sql, "of_k", "$key[$1.# = k.#][ AND ]");
     il_let_template(sql, "touched", "$of_k($1) AND $1.$from >= k.incload_since");
     il_let_template(sql, "earliest",
-                    "SELECT $key[s.#], MIN(s.incload_time) AS incload_time"
-                    "  FROM $stage s WHERE $matters GROUP BY $key[s.#]");
+                    "SELECT $key[$s.#], MIN($s.incload_time) AS incload_time"
+                    "  FROM $stage $s WHERE $matters GROUP BY $key[$s.#]");
     il_let_template(sql, "with_starts", merge->has_key_index ? by_index : by_scan);
     /* A version shows its latest untracked values, which are those of this date only if the ledger
      * has nothing later. */
@@ -119,7 +119,7 @@ static bool find_affected(il_merge *merge, il_sql *sql, uint64_t *count)
                     "   AND NOT EXISTS (SELECT 1 FROM $ledger l WHERE $key[l.# = same.#][ AND ]"
                     "                                             AND l.incload_time >= $at)");
     bool skips_unchanged = merge->is_snapshot && !merge->rewinds && !merge->spared;
-    il_let_template(sql, "matters", skips_unchanged ? "$not_among($unchanged, s)" : "1 = 1");
+    il_let_template(sql, "matters", skips_unchanged ? "$not_among($unchanged, $s)" : "1 = 1");
     return il_exec_counted(sql,
                            "INSERT INTO $affected ($key, incload_time, incload_since) $with_starts",
                            count) &&
@@ -181,16 +181,17 @@ static bool work_out(il_merge *merge, const il_sql *outer)
 static il_columns ending(il_merge *merge, il_sql *sql)
 {
     il_columns columns = {0};
-    il_columns_add(sql->cx, &columns,
-                   &(il_column){.name = merge->intervals.to.name, .expr = "s.incload_end"});
+    il_columns_add(
+        sql->cx, &columns,
+        &(il_column){.name = merge->intervals.to.name, .expr = il_expand(sql, "$s.incload_end")});
     if (!merge->flag.name)
         return columns;
     il_column flag = merge->flag;
     il_let(sql, "yes", il_flag_literal(merge, true));
     il_let(sql, "no", il_flag_literal(merge, false));
     il_let_template(sql, "ends_open",
-                    merge->intervals.open_end ? "s.incload_end = $open_end"
-                                              : "s.incload_end IS NULL");
+                    merge->intervals.open_end ? "$s.incload_end = $open_end"
+                                              : "$s.incload_end IS NULL");
     flag.expr =
         il_expand_for(sql, &flag, "$as_native(CASE WHEN $ends_open THEN $yes ELSE $no END)");
     il_columns_add(sql->cx, &columns, &flag);
@@ -200,12 +201,13 @@ static il_columns ending(il_merge *merge, il_sql *sql)
 static bool remove_versions(il_merge *merge, const il_sql *outer, uint64_t *removed)
 {
     il_sql sql = il_sql_within(outer);
-    il_change change = {.table = "$target",
-                        .rows = "$affected",
-                        .where =
-                            "$target.$from >= s.incload_time AND NOT EXISTS ("
-                            "    SELECT 1 FROM $worked w WHERE $key[w.# = $target.#][ AND ]"
-                            "       AND w.incload_start = $target.$from AND $is_version(w))"};
+    il_change change = {
+        .table = "$target",
+        .rows = "$affected",
+        .where =
+            "$target.$from >= $s.incload_time AND NOT EXISTS ("
+            "    SELECT 1 FROM $worked incload_w WHERE $key[incload_w.# = $target.#][ AND ]"
+            "       AND incload_w.incload_start = $target.$from AND $is_version(incload_w))"};
     return il_delete_joined(merge, &sql, &change, removed);
 }
 
@@ -222,8 +224,8 @@ static bool write_versions(il_merge *merge, il_sql *sql)
         .rows = "$worked",
         .set = il_copied(merge, merge->values),
         .own = merge->on_update,
-        .on = "$target.$from = s.incload_start AND $is_version(s) AND s.incload_stored = 1",
-        .where = "(1 = 0$values[ OR $differs($target.#, s.#)][])"};
+        .on = "$target.$from = $s.incload_start AND $is_version($s) AND $s.incload_stored = 1",
+        .where = "(1 = 0$values[ OR $differs($target.#, $s.#)][])"};
     /* Both of these read the target at each key, and a load in order has no work for them. */
     if (merge->absent || il_has_row(sql,
                                     "SELECT 1 FROM $worked WHERE incload_was_start = 1"
@@ -231,17 +233,18 @@ static bool write_versions(il_merge *merge, il_sql *sql)
         remove_versions(merge, sql, &removed);
     if (merge->values.count &&
         il_has_row(sql,
-                   "SELECT 1 FROM $worked s WHERE $is_version(s)"
+                   "SELECT 1 FROM $worked $s WHERE $is_version($s)"
                    " AND incload_stored = 1 AND (incload_rank <> 2 OR incload_boundary = 0)"))
         il_update_joined(merge, sql, &change, &rows[INCLOAD_ROWS_UPDATED]);
     change.set = end;
-    change.where = "$end[$differs($target.#, s.incload_end)]";
+    change.where = "$end[$differs($target.#, $s.incload_end)]";
     il_update_joined(merge, sql, &change, &ended);
 
     il_columns own = il_columns_plus(sql->cx, merge->on_insert, end);
     il_columns_add(sql->cx, &own,
-                   &(il_column){.name = merge->intervals.from.name, .expr = "s.incload_start"});
-    il_insert_rows(merge, "$worked s WHERE $is_version(s) AND s.incload_stored = 0",
+                   &(il_column){.name = merge->intervals.from.name,
+                                .expr = il_expand(sql, "$s.incload_start")});
+    il_insert_rows(merge, "$worked $s WHERE $is_version($s) AND $s.incload_stored = 0",
                    merge->target->loaded, own, &rows[INCLOAD_ROWS_INSERTED]);
     if (merge->rewinds)
         rows[INCLOAD_ROWS_DELETED] = removed;
@@ -255,22 +258,23 @@ static bool write_ledger(il_merge *merge, il_sql *sql)
 {
     uint64_t dropped = 0;
     uint64_t added = 0;
-    il_change change = {
-        .table = "$ledger", .rows = "$affected", .where = "$ledger.incload_time >= s.incload_time"};
+    il_change change = {.table = "$ledger",
+                        .rows = "$affected",
+                        .where = "$ledger.incload_time >= $s.incload_time"};
     il_let_template(sql, "unshown",
-                    merge->is_snapshot ? "s.incload_boundary = 0 AND s.incload_news = 1"
-                                       : "s.incload_boundary = 0");
+                    merge->is_snapshot ? "$s.incload_boundary = 0 AND $s.incload_news = 1"
+                                       : "$s.incload_boundary = 0");
     il_let_template(sql, "overwritten",
                     merge->untracked.count
-                        ? "s.incload_boundary = 1 AND s.incload_op = 0 AND s.incload_last = 0"
+                        ? "$s.incload_boundary = 1 AND $s.incload_op = 0 AND $s.incload_last = 0"
                         : "1 = 0");
     il_delete_joined(merge, sql, &change, &dropped);
     il_exec_counted(sql,
                     "INSERT INTO $ledger ($columns, incload_time, incload_op)"
-                    " SELECT $columns[s.#], s.incload_time, s.incload_op FROM $worked s"
+                    " SELECT $columns[$s.#], $s.incload_time, $s.incload_op FROM $worked $s"
                     "  WHERE ($unshown OR $overwritten) AND NOT EXISTS ("
-                    "        SELECT 1 FROM $ledger l WHERE $key[l.# = s.#][ AND ]"
-                    "           AND l.incload_time = s.incload_time)",
+                    "        SELECT 1 FROM $ledger l WHERE $key[l.# = $s.#][ AND ]"
+                    "           AND l.incload_time = $s.incload_time)",
                     &added);
     merge->wrote |= added != dropped || merge->untracked.count;
     return il_ok(sql->cx);
