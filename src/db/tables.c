@@ -154,9 +154,9 @@ const char *il_table_ddl(const il_sql *sql, const il_table *table)
     il_let(&scope, "table", table->sql);
     il_let(&scope, "definitions", il_definitions(sql, table->columns));
     il_let_list(&scope, "primary", table->key);
-    return il_expand(&scope, table->key.count ? "CREATE TABLE $table ($definitions,"
-                                                " PRIMARY KEY ($primary))$table_options"
-                                              : "CREATE TABLE $table ($definitions)$table_options");
+    il_let_template(&scope, "key", table->key.count ? ", PRIMARY KEY ($primary)" : "");
+    il_let_template(&scope, "room", table->is_updated ? "$room_for_updates" : "");
+    return il_expand(&scope, "CREATE TABLE $table ($definitions$key)$table_options$room");
 }
 
 const char *il_index_ddl(const il_sql *sql, const il_table *table, il_columns indexed,

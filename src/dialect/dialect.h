@@ -17,6 +17,7 @@ typedef struct il_table {
     const char *label; /* for messages */
     bool exists;
     bool transactional;
+    bool is_updated;         /* for a new table: its rows will be changed in place */
     bool versioned;          /* $row_version works on it */
     const char *incarnation; /* changes when it is dropped and made again; NULL if unknown */
     il_columns columns;

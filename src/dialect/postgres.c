@@ -39,6 +39,8 @@ static const il_macro macros[] = {
 
     {"temporary", "pg_temp.$1", NULL},
     {"create_temporary", "CREATE TEMPORARY TABLE $table ($definitions) ON COMMIT DROP", NULL},
+    /* A row that can stay in its page is updated without touching any index. */
+    {"room_for_updates", " WITH (fillfactor = 95)", NULL},
     {"promote_stage", "ALTER TABLE $stage RENAME TO $table_name", NULL},
     {"analyze", "ANALYZE $stage ($analyzed)", NULL},
     /* With the stock cost of a random page, 1% of a table is merged by scanning all of it. */

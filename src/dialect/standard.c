@@ -154,6 +154,7 @@ const il_macro il_standard_macros[] = {
     /* ---- Tables. ---- */
 
     {"table_options", "", NULL},
+    {"room_for_updates", "", NULL},
     {"change_type", "ALTER TABLE $1 ALTER COLUMN # SET DATA TYPE $type", NULL},
     {"index_part", "#", NULL},
     {"add_column", "ALTER TABLE $1 ADD $2", NULL},

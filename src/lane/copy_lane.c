@@ -5,6 +5,7 @@
 #include "lane/libpq.h"
 
 #include <endian.h>
+#include <poll.h>
 
 enum { SEND_BYTES = 64 << 10, HEADER_BYTES = 19 };
 
@@ -31,12 +32,14 @@ static bool begin_copy_in(copier *c, bool binary)
     il_sql sql = il_sql_within(&stage->target->sql);
     il_let(&sql, "stage", stage->table.sql);
     il_let(&sql, "definitions", il_definitions(&sql, stage->table.columns));
-    il_let(&sql, "logged", stage->promotable ? "" : "UNLOGGED");
+    il_let(&sql, "create",
+           stage->promotable ? il_table_ddl(&sql, &stage->table)
+                             : il_expand(&sql, "CREATE UNLOGGED TABLE $stage ($definitions)"));
     il_let(&sql, "format", binary ? "binary" : "text");
     il_let_list(&sql, "written", c->transfer->written);
     const char *statements =
         il_expand(&sql,
-                  "BEGIN; CREATE $logged TABLE $stage ($definitions);"
+                  "BEGIN; $create;"
                   " COPY $stage ($written) FROM STDIN (FORMAT $format, FREEZE)");
     return il_ok(sql.cx) && il_libpq_exec(c->in, statements, PGRES_COPY_IN);
 }
@@ -109,6 +112,18 @@ static void relay_message(copier *c, il_value message, bool is_first)
     il_buffer_add(&c->pending, message.data, kept ? message.length : header);
 }
 
+/* The server sends 8 kB at a time, and is slowed by waking a reader for each. So a reader that has
+ * caught up stays away for a moment. */
+static int next_message(PGconn *session, char **message)
+{
+    int length = PQgetCopyData(session, message, 1);
+    if (length != 0)
+        return length;
+    if (poll(&(struct pollfd){.fd = PQsocket(session), .events = POLLIN}, 1, 0) == 0)
+        il_pause(1);
+    return PQgetCopyData(session, message, 0);
+}
+
 static bool relay(copier *c)
 {
     il_context *cx = c->transfer->cx;
@@ -116,7 +131,7 @@ static bool relay(copier *c)
     int length = 0;
     c->fields = il_alloc(cx, c->transfer->written.count, sizeof *c->fields);
     il_transfer_start(c->transfer);
-    for (bool first = true; il_ok(cx) && (length = PQgetCopyData(c->out, &message, 0)) > 0;
+    for (bool first = true; il_ok(cx) && (length = next_message(c->out, &message)) > 0;
          first = false) {
         relay_message(c, (il_value){message, (size_t)length, IL_AS_BLOB}, first);
         PQfreemem(message);

@@ -51,9 +51,9 @@ bool il_intervals_check_convention(il_intervals *intervals, il_columns key, cons
     il_sql sql = il_sql_within(intervals->sql);
     il_let_list(&sql, "key", key);
     il_let_template(&sql, "versions", with_successors);
-    il_let(&sql, "unit_before", il_timeline_shift(timeline, "$s.incload_next", -1));
-    il_let(&sql, "day_before",
-           il_timeline_shift(timeline, "$s.incload_next", in_seconds ? -DAY : -1));
+    const char *next = il_expand(&sql, "$s.incload_next");
+    il_let(&sql, "unit_before", il_timeline_shift(timeline, next, -1));
+    il_let(&sql, "day_before", il_timeline_shift(timeline, next, in_seconds ? -DAY : -1));
     il_let_template(&sql, "meeting", intervals->inclusive ? "$unit_before" : "$s.incload_next");
     if (il_first_key(&sql, key, "$versions $s WHERE $s.$to = $meeting"))
         return true;

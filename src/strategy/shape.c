@@ -177,6 +177,7 @@ void il_shape_stages(il_merge *merge)
         identity =
             il_columns_plus(sql->cx, identity, il_columns_of(merge->time_column ? &time : NULL));
     }
+    target->table.is_updated = merge->key.count > 0;
     il_let_list(sql, "identity", identity);
     il_stage_declare(&merge->stages[IL_STAGE], target, "", columns, identity);
     if (!merge->key.count)

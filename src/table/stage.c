@@ -46,6 +46,7 @@ void il_stage_offer_as_target(il_stage *stage)
     il_columns columns = {stage->table.columns.at, stage->table.columns.count - 1};
     stage->table = il_table_named(&target->sql, target->table.schema, stage->table.name);
     stage->table.columns = columns;
+    stage->table.is_updated = target->table.is_updated;
     stage->promotable = true;
 }
 
