@@ -66,12 +66,13 @@ bool il_intervals_check_convention(il_intervals *intervals, il_columns key, cons
 /* Times that are kept as text are compared as text, so they must all be spelled in one way. */
 static bool check_spellings(il_intervals *intervals, il_sql *sql, il_columns key, const char *label)
 {
+    static const char stamp[] =
+        "($1 LIKE '____-__-__ __:__:__'"
+        " OR ($1 LIKE '____-__-__ __:__:__.%' AND $1 NOT LIKE '%0' AND $1 NOT LIKE '%Z'"
+        "     AND $1 NOT LIKE '%:%:%:%'))";
     static const char *const canonical[] = {
         [INCLOAD_TIME_DATE] = "$1 LIKE '____-__-__'",
-        [INCLOAD_TIME_TIMESTAMP] =
-            "($1 LIKE '____-__-__ __:__:__'"
-            " OR ($1 LIKE '____-__-__ __:__:__.%' AND $1 NOT LIKE '%0' AND $1 NOT LIKE '%Z'"
-            "     AND $1 NOT LIKE '%:%:%:%'))",
+        [INCLOAD_TIME_TIMESTAMP] = stamp,
         [INCLOAD_TIME_YYYYMMDD] = "$1 LIKE '________' AND $1 NOT LIKE '%-%'",
     };
     const il_timeline *timeline = &intervals->timeline;
