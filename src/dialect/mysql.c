@@ -1,6 +1,15 @@
 /* MariaDB's and MySQL's SQL. */
 #include "dialect/catalog.h"
 
+/* Long values cannot be indexed on the fly, so they stand as a digest of what their collation sees.
+ */
+static const char *indexable(const il_column *column)
+{
+    if (!il_type_is_long(&column->type))
+        return "$1";
+    return il_type_has(&column->type, IL_INEXACT) ? "MD5(WEIGHT_STRING(RTRIM($1)))" : "MD5($1)";
+}
+
 static const il_macro macros[] = {
     {"exact_text", "CAST($1 AS BINARY)", NULL},
     {"differs", "NOT ($exact($1) <=> $exact($2))", NULL},
@@ -10,8 +19,13 @@ static const il_macro macros[] = {
     {"assign", "$changed.$1 = $2", NULL},
     {"delete_joined",
      "DELETE $changed FROM $changed JOIN $joined ON $joined_on WHERE $joined_where", NULL},
-    {"among", "($key[$2.#]) IN ($1)", NULL},
-    {"not_among", "($key[$2.#]) NOT IN ($1)", NULL},
+    {"among", "($key[$indexable($2.#)]) IN ($gathered($1))", NULL},
+    {"not_among", "($key[$indexable($2.#)]) NOT IN ($gathered($1))", NULL},
+    /* The LIMIT has the rows gathered and indexed once; a DELETE would seek them for every row. */
+    {"gathered",
+     "SELECT * FROM (SELECT $key[$indexable(#) AS #] FROM ($1) listed LIMIT 18446744073709551615) gathered",
+     NULL},
+    {"indexable", NULL, indexable},
     {"savepoint", "SAVEPOINT incload", NULL},
     {"release", "RELEASE SAVEPOINT incload", NULL},
     {"undo", "ROLLBACK TO SAVEPOINT incload", NULL},
