@@ -27,6 +27,11 @@ il_columns il_columns_plus(il_context *cx, il_columns list, il_columns other)
     return both;
 }
 
+il_columns il_columns_copy(il_context *cx, il_columns list)
+{
+    return il_columns_plus(cx, list, (il_columns){0});
+}
+
 static il_columns pick(il_context *cx, il_columns list, il_columns other, bool present)
 {
     il_columns picked = {0};

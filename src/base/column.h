@@ -24,8 +24,10 @@ typedef struct il_columns {
     for (il_column * (column) = (list).at; (column) && (column) != (list).at + (list).count;       \
          (column)++)
 
-/* Appends a copy. A list that was assigned from another must be cloned before it grows. */
+/* Appends a copy. A list that was assigned from another must be copied before it grows. */
 bool il_columns_add(il_context *cx, il_columns *list, const il_column *column);
+
+il_columns il_columns_copy(il_context *cx, il_columns list);
 
 /* New lists: both in order; those of @p list that @p other lacks, or also has, by name. */
 il_columns il_columns_plus(il_context *cx, il_columns list, il_columns other);

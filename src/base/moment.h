@@ -11,7 +11,7 @@ typedef struct il_moment {
     int32_t nanosecond;
 } il_moment;
 
-enum { IL_MOMENT_TEXT = 40 };
+enum { IL_MOMENT_TEXT = 40, IL_DAY = 86400 };
 
 typedef enum il_spelling {
     IL_SPELL_DATE,        /* 2010-12-03 */

@@ -7,8 +7,6 @@
 
 #include <stdlib.h>
 
-enum { DAY = 86400 };
-
 static bool open(il_reading *reading)
 {
     reading->cursor = il_origin_column(reading->origin, reading->capture->column, "batch");
@@ -91,9 +89,8 @@ static const char *text_condition(il_reading *reading, il_sql *sql, const char *
 /* Rows of that day with a time of day would belong to no batch. */
 static bool check_whole_day(il_reading *reading, il_sql *sql, il_moment day)
 {
-    char text[IL_MOMENT_TEXT];
-    il_moment_add(&day, DAY);
-    il_moment_write(text, &day, IL_SPELL_TIMESTAMP);
+    il_moment_add(&day, IL_DAY);
+    const char *text = il_moment_text(sql->cx, &day, IL_SPELL_TIMESTAMP);
     il_let(sql, "next_day", il_literal(sql, reading->cursor, text));
     const char *within_day =
         il_query_text(sql,
@@ -152,13 +149,11 @@ static int compare_listed(const void *a, const void *b)
  * host spelled the start of the range. */
 static const char *spelled_like(il_context *cx, const char *batch, const char *model)
 {
-    char text[IL_MOMENT_TEXT];
     il_moment day;
     if (strchr(model, ':') || !il_moment_parse_day(&day, model) ||
         !il_moment_parse_day(&day, batch))
         return batch;
-    il_moment_write(text, &day, strlen(model) == 8 ? IL_SPELL_DIGITS_DATE : IL_SPELL_DATE);
-    return il_copy(cx, text);
+    return il_moment_text(cx, &day, strlen(model) == 8 ? IL_SPELL_DIGITS_DATE : IL_SPELL_DATE);
 }
 
 bool il_batch_list(il_reading *reading, const char *first, const char *last, il_names *batches)

@@ -3,7 +3,7 @@
 #include "base/moment.h"
 #include "base/number.h"
 
-enum { DAY = 86400, DATE_DIGITS = 8 };
+enum { DATE_DIGITS = 8 };
 
 bool il_cursor_is_time(const il_cursor *cursor)
 {
@@ -195,7 +195,7 @@ const char *il_cursor_bound(const il_cursor *cursor, const char *value)
 static const char *day_before(const il_cursor *cursor, const char *floor, il_spelling spelling)
 {
     il_moment moment = moment_of(floor);
-    il_moment_add(&moment, -DAY);
+    il_moment_add(&moment, -IL_DAY);
     return il_quote_value(&cursor->sql, il_moment_text(cursor->sql.cx, &moment, spelling));
 }
 
@@ -254,7 +254,7 @@ il_columns il_cursor_bind_digested(il_cursor *cursor)
 {
     il_context *cx = cursor->sql.cx;
     const il_origin *origin = cursor->origin;
-    il_columns digested = il_columns_plus(cx, origin->chosen, (il_columns){0});
+    il_columns digested = il_columns_copy(cx, origin->chosen);
     if (!il_origin_chosen(origin, cursor->column))
         il_columns_add(cx, &digested, cursor->column);
     add_condition(cx, &digested, origin->filter);

@@ -7,8 +7,6 @@
 
 #include <stdlib.h>
 
-enum { DAY = 86400 };
-
 typedef struct range {
     const char *from;
     const char *to;
@@ -34,7 +32,7 @@ static bool offset_of_zone(il_reading *reading, int64_t *seconds)
     il_moment utc;
     const char *noon = il_format(sql.cx, "2000-01-02 00:00:00 %s", zone ? zone : "UTC");
     if (il_moment_parse(&utc, noon, strlen(noon))) {
-        *seconds = (2 - utc.day) * (int64_t)DAY - utc.hour * 3600LL - utc.minute * 60LL;
+        *seconds = (2 - utc.day) * (int64_t)IL_DAY - utc.hour * 3600LL - utc.minute * 60LL;
         return true;
     }
     il_let_value(&sql, "zone", zone);
@@ -67,7 +65,7 @@ static bool read_today(il_reading *reading, il_moment *today)
 static il_moment period_start(il_moment day, incload_period period, uint32_t count)
 {
     if (period == INCLOAD_DAYS) {
-        il_moment_add(&day, -(int64_t)count * DAY);
+        il_moment_add(&day, -(int64_t)count * IL_DAY);
         return day;
     }
     int64_t months = period == INCLOAD_QUARTERS ? 3 : 1;
@@ -122,7 +120,7 @@ static const char *bound(il_cursor *cursor, const char *text)
     bool is_moment = il_moment_parse(&moment, text, strlen(text));
     bool in_digits = is_moment && !il_cursor_value(cursor, text) && holds_digit_dates(cursor);
     if (is_moment && (in_digits || cursor->column->type.kind == IL_DATE)) {
-        il_moment_add(&moment, il_moment_is_midnight(&moment) ? 0 : DAY);
+        il_moment_add(&moment, il_moment_is_midnight(&moment) ? 0 : IL_DAY);
         text = il_moment_text(cx, &moment, IL_SPELL_DIGITS_DATE);
     }
     const char *value = il_cursor_value(cursor, text);

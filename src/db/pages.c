@@ -62,7 +62,7 @@ static bool spool(il_pages *pages, il_columns columns)
 {
     il_sql *sql = pages->sql;
     il_context *cx = sql->cx;
-    il_columns numbered = il_columns_plus(cx, columns, (il_columns){0});
+    il_columns numbered = il_columns_copy(cx, columns);
     IL_EACH (column, numbered)
         column->name = il_format(cx, "c%td", column - numbered.at);
     il_let_list(sql, "selected", numbered);

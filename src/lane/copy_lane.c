@@ -55,7 +55,7 @@ static bool begin_copy_out(copier *c)
 {
     il_transfer *transfer = c->transfer;
     il_sql sql = il_select_scope(transfer->cx, transfer->source, &transfer->select);
-    il_columns cast = il_columns_plus(sql.cx, transfer->written, (il_columns){0});
+    il_columns cast = il_columns_copy(sql.cx, transfer->written);
     for (size_t i = 0; i < cast.count; i++)
         cast.at[i].expr = transfer->select.columns.at[i].expr;
     il_let_list(&sql, "selected", cast);

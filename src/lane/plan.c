@@ -43,7 +43,7 @@ il_select il_plan_select(const il_plan *plan, il_origin *origin, il_columns read
     il_context *cx = sql.cx;
     bool departures = appetite->departures && origin->filter;
     il_select select = {.from = il_expand(&sql, "$source"),
-                        .columns = il_columns_plus(cx, read, (il_columns){0}),
+                        .columns = il_columns_copy(cx, read),
                         .unique = origin->table.key};
     il_let(&sql, "planned", plan->where);
     il_let(&sql, "within", origin->within);

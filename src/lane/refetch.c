@@ -38,7 +38,7 @@ static const char *condition_for(il_context *cx, const il_transfer *transfer, co
     il_select select = {.from = keys->table.sql,
                         .where =
                             il_expand(&target, "incload_place > $after AND incload_place <= $last"),
-                        .columns = il_columns_plus(cx, transfer->key, (il_columns){0})};
+                        .columns = il_columns_copy(cx, transfer->key)};
     IL_EACH (column, select.columns)
         column->expr = il_quote_name(&target, column->name);
     il_stream *stream = il_stream_open(cx, keys->target->db, &select);
@@ -62,8 +62,7 @@ bool il_transfer_keys(il_transfer *transfer, const il_stage *keys)
         part.cx = &cx;
         part.select.where = il_format(&cx, "%s AND (%s)", transfer->select.where,
                                       condition_for(&cx, transfer, keys, after));
-        if (il_transfer_run(&part))
-            transfer->rows_read += part.rows_read;
+        il_transfer_run(&part);
         il_record_copy(transfer->cx, cx.error);
         il_context_clear(&cx);
     }

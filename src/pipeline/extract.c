@@ -32,7 +32,7 @@ static bool finish_sifting(il_load *load, il_transfer *transfer)
         return extract_unsifted(load, transfer);
     merge->spared = transfer->rows_read - transfer->stage->rows;
     merge->has_every_key = merge->spared && !load->sieve.unseen;
-    if (!merge->spared || merge->has_every_key || !(merge->prunes || merge->is_snapshot))
+    if (!merge->spared || il_merge_changes_only_staged(merge))
         return true;
     il_select keys = transfer->select;
     keys.columns = il_columns_among(load->cx, keys.columns, merge->key);

@@ -12,7 +12,7 @@ static il_tally tally(il_load *load, const il_table *table, il_columns columns, 
     il_let(&sql, "tallied", table->sql);
     il_tallied tallied = {.rows = {.from = table->sql,
                                    .where = il_expand(&sql, where),
-                                   .columns = il_columns_plus(load->cx, columns, (il_columns){0})},
+                                   .columns = il_columns_copy(load->cx, columns)},
                           .class_of = "0",
                           .by_version = table->versioned};
     IL_EACH (column, tallied.rows.columns)
@@ -102,8 +102,7 @@ bool il_load_merge(il_load *load)
         load->spoils_digests |=
             now.count != load->stage_rows.count || now.sum != load->stage_rows.sum;
     }
-    bool only_staged =
-        merge->spared && (merge->has_every_key || !(merge->prunes || merge->is_snapshot));
+    bool only_staged = il_merge_changes_only_staged(merge);
     il_tally before =
         only_staged && il_merge_study_stage(merge) ? tally_target(load, true) : load->target_rows;
     if (!il_merge_apply(merge))

@@ -2,12 +2,11 @@
 
 #include "base/convert.h"
 
-enum { LONGEST_TEXT = 4000, DAY = 86400 };
+enum { LONGEST_TEXT = 4000 };
 
 static void let_moment(il_sql *sql, const char *name, const il_moment *moment)
 {
-    char text[IL_MOMENT_TEXT];
-    il_moment_write(text, moment, IL_SPELL_TIMESTAMP);
+    const char *text = il_moment_text(sql->cx, moment, IL_SPELL_TIMESTAMP);
     il_let(sql, name, il_literal(sql, &(il_column){.type.kind = IL_TIMESTAMP}, text));
 }
 
@@ -49,7 +48,7 @@ bool il_log_write(il_context *cx, const il_state *state, const il_log_entry *ent
     sql.cx = cx;
     il_moment now = il_moment_now();
     il_moment oldest = now;
-    il_moment_add(&oldest, -(int64_t)days * DAY);
+    il_moment_add(&oldest, -(int64_t)days * IL_DAY);
     let_moment(&sql, "started", &entry->started);
     let_moment(&sql, "ended", &now);
     let_moment(&sql, "oldest", &oldest);

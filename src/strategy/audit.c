@@ -3,7 +3,7 @@
 
 #include "strategy/merge.h"
 
-enum { FAR_YEARS = 5, DAY = 86400 };
+enum { FAR_YEARS = 5 };
 
 /* Each version with the start of the next. */
 static const char with_successors[] =
@@ -53,7 +53,7 @@ bool il_intervals_check_convention(il_intervals *intervals, il_columns key, cons
     il_let_template(&sql, "versions", with_successors);
     const char *next = il_expand(&sql, "$s.incload_next");
     il_let(&sql, "unit_before", il_timeline_shift(timeline, next, -1));
-    il_let(&sql, "day_before", il_timeline_shift(timeline, next, in_seconds ? -DAY : -1));
+    il_let(&sql, "day_before", il_timeline_shift(timeline, next, in_seconds ? -IL_DAY : -1));
     il_let_template(&sql, "meeting", intervals->inclusive ? "$unit_before" : "$s.incload_next");
     if (il_first_key(&sql, key, "$versions $s WHERE $s.$to = $meeting"))
         return true;

@@ -77,7 +77,7 @@ il_columns il_with_flag(il_merge *merge, il_columns own, bool truth)
 
 il_columns il_copied(il_merge *merge, il_columns columns)
 {
-    il_columns copied = il_columns_plus(merge->sql.cx, columns, (il_columns){0});
+    il_columns copied = il_columns_copy(merge->sql.cx, columns);
     IL_EACH (column, copied)
         column->expr = il_expand_for(&merge->sql, column, "$s.#");
     return copied;
@@ -113,7 +113,7 @@ bool il_update_joined(const il_merge *merge, const il_sql *sql, const il_change 
                       uint64_t *count)
 {
     il_sql scope = join(merge, sql, change);
-    il_columns set = il_columns_plus(scope.cx, change->set, (il_columns){0});
+    il_columns set = il_columns_copy(scope.cx, change->set);
     IL_EACH (column, merge->target->loaded)
         if (column->stamps_itself && !il_columns_find(set, column->name))
             il_columns_add(scope.cx, &set,

@@ -45,7 +45,7 @@ static bool check_before_open_end(il_merge *merge)
 static bool open_versions(il_merge *merge, const char *rows)
 {
     il_sql *sql = &merge->sql;
-    il_columns own = il_columns_plus(sql->cx, merge->on_insert, (il_columns){0});
+    il_columns own = il_columns_copy(sql->cx, merge->on_insert);
     il_columns_add(sql->cx, &own,
                    &(il_column){.name = merge->intervals.from.name,
                                 .expr = il_expand(sql, "$s.incload_time")});

@@ -108,6 +108,11 @@ bool il_merge_read_nothing(const il_merge *merge)
     return merge->stages[IL_STAGE].rows + merge->spared == 0;
 }
 
+bool il_merge_changes_only_staged(const il_merge *merge)
+{
+    return merge->spared && (merge->has_every_key || !(merge->prunes || merge->is_snapshot));
+}
+
 static void bind_stage(il_merge *merge)
 {
     const char *range = merge->plan->range_in_target;

@@ -123,6 +123,9 @@ bool il_merge_keep_strays(il_merge *merge);
 /* Tells the planner of the stage, before the first statement that joins it. */
 bool il_merge_study_stage(il_merge *merge);
 bool il_merge_read_nothing(const il_merge *merge);
+
+/* Whether some rows were spared, and yet no key outside the stage is to change. */
+bool il_merge_changes_only_staged(const il_merge *merge);
 bool il_merge_apply(il_merge *merge);
 
 /* ---- shape.c ---- */

@@ -189,5 +189,5 @@ void il_shape_stages(il_merge *merge)
     else if (merge->gives == IL_SCOPE_RANGE && merge->prunes)
         il_stage_declare(&merge->stages[IL_KEYS], target, IL_KEYS_SUFFIX,
                          il_columns_plus(sql->cx, merge->key, il_columns_of(&place)),
-                         il_columns_plus(sql->cx, il_columns_of(&place), (il_columns){0}));
+                         il_columns_copy(sql->cx, il_columns_of(&place)));
 }

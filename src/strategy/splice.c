@@ -129,7 +129,7 @@ static bool find_affected(il_merge *merge, il_sql *sql, uint64_t *count)
 static void bind_lists(il_merge *merge, il_sql *sql)
 {
     il_context *cx = sql->cx;
-    il_columns previous = il_columns_plus(cx, merge->values, (il_columns){0});
+    il_columns previous = il_columns_copy(cx, merge->values);
     IL_EACH (column, previous)
         column->expr = il_format(cx, "incload_last_%td", column - previous.at);
     il_let_list(sql, "previous", previous);

@@ -94,15 +94,19 @@ void il_timeline_open_digits(il_timeline *timeline, il_sql *sql, const il_column
     timeline->wire.traits = IL_RESPELLED | IL_AS_DIGITS;
 }
 
+static bool keeps_days_in_stamps(const il_timeline *timeline)
+{
+    il_kind kind = timeline->stored.type.kind;
+    return timeline->unit == INCLOAD_TIME_DATE && (kind == IL_TIMESTAMP || kind == IL_INSTANT);
+}
+
 const char *il_timeline_value(const il_timeline *timeline, const char *text, const char *what)
 {
     il_context *cx = timeline->sql->cx;
     while (text && timeline->unit == INCLOAD_TIME_INTEGER && text[0] == '0' && text[1])
         text++;
     const char *value = text ? il_convert_setting(cx, text, &timeline->wire, what) : NULL;
-    il_kind kind = timeline->stored.type.kind;
-    bool day_in_stamp =
-        timeline->unit == INCLOAD_TIME_DATE && (kind == IL_TIMESTAMP || kind == IL_INSTANT);
+    bool day_in_stamp = keeps_days_in_stamps(timeline);
     return value && day_in_stamp ? il_format(cx, "%s 00:00:00", value) : value;
 }
 
@@ -125,11 +129,9 @@ const char *il_timeline_shift(const il_timeline *timeline, const char *expressio
         [INCLOAD_TIME_YYYYMMDD] = "$as_native($shift_digits($shifted, $units))",
     };
     il_sql scope = il_sql_within(timeline->sql);
-    il_kind kind = timeline->stored.type.kind;
-    bool day_in_stamp =
-        timeline->unit == INCLOAD_TIME_DATE && (kind == IL_TIMESTAMP || kind == IL_INSTANT);
+    bool day_in_stamp = keeps_days_in_stamps(timeline);
     il_let(&scope, "shifted", expression);
-    il_let(&scope, "units", il_format(scope.cx, "(%d)", day_in_stamp ? units * 86400 : units));
+    il_let(&scope, "units", il_format(scope.cx, "(%d)", day_in_stamp ? units * IL_DAY : units));
     return il_expand_for(&scope, &timeline->stored,
                          shifts[day_in_stamp ? INCLOAD_TIME_TIMESTAMP : timeline->unit]);
 }

@@ -86,7 +86,7 @@ static bool choose_columns(il_origin *origin)
     il_context *cx = origin->sql.cx;
     const incload_source *source = origin->source;
     if (!source->columns.count)
-        origin->chosen = il_columns_plus(cx, origin->table.columns, (il_columns){0});
+        origin->chosen = il_columns_copy(cx, origin->table.columns);
     for (size_t i = 0; i < source->columns.count; i++) {
         const il_column *found = il_origin_column(origin, source->columns.at[i], "chosen column");
         if (!found)
@@ -201,7 +201,7 @@ bool il_origin_open(il_origin *origin, il_context *cx, const incload_source *sou
         return false;
     IL_EACH (column, origin->table.columns)
         column->expr = il_expand_for(&origin->sql, column, "$src.#");
-    origin->table.key = il_columns_plus(cx, origin->table.key, (il_columns){0});
+    origin->table.key = il_columns_copy(cx, origin->table.key);
     IL_EACH (column, origin->table.key)
         column->expr = il_expand_for(&origin->sql, column, "$src.#");
     return choose_columns(origin) && add_conditions(origin) &&
