@@ -10,6 +10,7 @@
 #include <incload/error.h>
 #include <incload/history.h>
 #include <incload/pipeline.h>
+#include <incload/publish.h>
 #include <incload/report.h>
 #include <incload/run.h>
 #include <incload/source.h>

@@ -1,5 +1,5 @@
 public_headers = files(
   'base.h', 'capture.h', 'db.h', 'error.h', 'history.h', 'incload.h', 'odbc.h', 'pipeline.h',
-  'report.h', 'run.h', 'source.h', 'strategy.h', 'watermark.h',
+  'publish.h', 'report.h', 'run.h', 'source.h', 'strategy.h', 'watermark.h',
 )
 install_headers(public_headers, subdir: 'incload')

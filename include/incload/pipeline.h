@@ -66,6 +66,13 @@ INCLOAD_API void incload_pipeline_set_target_db(incload_pipeline *pipeline, incl
 INCLOAD_API void incload_pipeline_request_refresh(incload_pipeline *pipeline);
 
 /**
+ * Have a watermark or image capture read one key again, until a run has committed. @p values are
+ * the key's, in its order and without the partition. A key that the source lacks is a delete.
+ */
+INCLOAD_API void incload_pipeline_request_key(incload_pipeline *pipeline, const char *const *values,
+                                              size_t count);
+
+/**
  * Take over state that was recorded for another source, key, cursor or strategy, until a run has
  * committed. The position is kept if only the source's database differs, as after a move.
  */
@@ -108,6 +115,13 @@ INCLOAD_API incload_status incload_pipeline_read_watermark(char **value, incload
 INCLOAD_API incload_status incload_pipeline_write_watermark(incload_pipeline *pipeline,
                                                             const char *value,
                                                             incload_error **error);
+
+/**
+ * Remove what the capture keeps in the source: its images and triggers, its place in a subscription,
+ * or its slot and publication. The target stays, and a later run starts with a reload.
+ */
+INCLOAD_API incload_status incload_pipeline_uninstall(incload_pipeline *pipeline,
+                                                      incload_error **error);
 
 INCLOAD_API void incload_pipeline_free(incload_pipeline *pipeline);
 

@@ -28,6 +28,9 @@ INCLOAD_API const char *incload_report_get_old_position(const incload_report *re
 /** Return the capture's position after the run; NULL if none. */
 INCLOAD_API const char *incload_report_get_new_position(const incload_report *report);
 
+/** Return the bytes of log that a log capture's step left for the next run; 0 if it caught up. */
+INCLOAD_API uint64_t incload_report_get_lag(const incload_report *report);
+
 /** Return how the rows moved: "odbc", "same-database", "copy", or "none" if nothing was new. */
 INCLOAD_API const char *incload_report_get_lane(const incload_report *report);
 

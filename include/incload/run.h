@@ -19,7 +19,10 @@ typedef struct incload_run incload_run;
 
 INCLOAD_API incload_run *incload_run_new(void);
 
-/** Add a pipeline, before the run begins. Pipelines are merged in the order they were added. */
+/**
+ * Add a pipeline, before the run begins. Pipelines are merged in the order they were added, except
+ * as the targets' foreign keys demand: parents are written before their children, and deleted after.
+ */
 INCLOAD_API void incload_run_add(incload_run *run, incload_pipeline *pipeline);
 
 /** Take the locks, look up the tables, read the state and decide what to read. */
