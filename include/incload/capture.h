@@ -106,8 +106,8 @@ INCLOAD_API incload_capture *incload_capture_new_subscription(incload_source *so
 INCLOAD_API incload_capture *incload_capture_new_log(incload_source *source, const char *slot);
 
 /**
- * End a run at the first commit after this many log messages, by default 1,000,000. See
- * incload_report_get_lag() for what is left.
+ * End a run at the first commit after this many log messages, by default 1,000,000; 0 is no limit.
+ * See incload_report_get_lag() for what is left.
  */
 INCLOAD_API void incload_capture_set_step(incload_capture *capture, uint32_t messages);
 

@@ -39,17 +39,22 @@ const char *il_object_text(il_object *object, const char *text, const char *what
     return "";
 }
 
-void il_object_add_name(il_object *object, il_names *names, const char *name, const char *what)
+void il_names_add(il_context *cx, il_names *names, const char *name)
 {
     if ((names->count & (names->count - 1)) == 0) {
-        const char **grown = il_alloc(&object->cx, 2 * names->count + 1, sizeof *grown);
+        const char **grown = il_alloc(cx, 2 * names->count + 1, sizeof *grown);
         if (!grown)
             return;
         for (size_t i = 0; i < names->count; i++)
             grown[i] = names->at[i];
         names->at = grown;
     }
-    names->at[names->count++] = il_object_text(object, name, what);
+    names->at[names->count++] = name;
+}
+
+void il_object_add_name(il_object *object, il_names *names, const char *name, const char *what)
+{
+    il_names_add(&object->cx, names, il_object_text(object, name, what));
 }
 
 bool il_object_choice(il_object *object, int value, int first, int last, const char *what)

@@ -30,6 +30,7 @@ void il_object_destroy(void *object);
 
 /* Copies a setting that must not be NULL or empty. */
 const char *il_object_text(il_object *object, const char *text, const char *what);
+void il_names_add(il_context *cx, il_names *names, const char *name);
 void il_object_add_name(il_object *object, il_names *names, const char *name, const char *what);
 
 /* Whether an enum setting is in range; if not, that is the object's mistake. */

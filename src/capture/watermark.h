@@ -16,6 +16,8 @@ struct incload_watermark {
 /* The mark as it stands, once the reading has recalled its store. */
 const char *il_watermark_current(const il_reading *reading);
 
+/* After the plan: the condition for the rows that a later run may read again. */
+const char *il_watermark_recent(const il_reading *reading);
 /* Sets the position that the reading saves to a mark that the host chose, or to none. */
 bool il_watermark_move(il_reading *reading, const char *mark);
 

@@ -19,6 +19,15 @@ const char *il_watermark_current(const il_reading *reading)
     return t->settings->store ? t->stored_mark : reading->before.mark;
 }
 
+const char *il_watermark_recent(const il_reading *reading)
+{
+    const il_tracker *t = reading->own;
+    il_sql sql = il_sql_within(&t->cursor.sql);
+    il_let(&sql, "near", il_cursor_near(&t->cursor, t->new.floor));
+    il_let(&sql, "stamped", il_cursor_from(&t->cursor, t->new.floor));
+    return il_expand(&sql, "$near AND ($stamped OR $cursor IS NULL)");
+}
+
 static bool open(il_reading *reading)
 {
     const il_tracker *t = reading->own;
@@ -102,7 +111,8 @@ static bool acknowledge(il_reading *reading)
                       "; the next run makes up for that");
 }
 
-static const il_capture_kind by_watermark = {.recall = recall,
+static const il_capture_kind by_watermark = {.rereads = true,
+                                             .recall = recall,
                                              .open = open,
                                              .sample = il_tracker_sample,
                                              .plan = il_tracker_plan,

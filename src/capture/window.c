@@ -223,9 +223,7 @@ incload_capture *incload_capture_new_window(incload_source *source, const char *
 
 static bool is_window(incload_capture *capture)
 {
-    return capture && (capture->kind == &by_window ||
-                       il_fail(&capture->object.cx, INCLOAD_ERROR_USAGE,
-                               "only a window capture has a range or a time zone"));
+    return il_capture_is(capture, &by_window, "only a window capture has a range or a time zone");
 }
 
 void incload_capture_set_range(incload_capture *capture, const char *from, const char *to)

@@ -1,4 +1,5 @@
 #include "db/db.h"
+#include "dialect/changes.h"
 
 #include <unistd.h>
 
@@ -93,8 +94,9 @@ bool il_db_identify(il_context *cx, incload_db *db)
     session->syntax = (il_syntax){
         .quote = session->facts.quote,
         .backslash_escapes = session->driver->backslash_escapes,
-        .macros = {session->dialect->macros, session->driver->macros, il_standard_macros},
+        .macros = {session->dialect->macros, session->driver->macros, [4] = il_standard_macros},
     };
+    il_add_change_macros(&session->syntax.macros[2], session->driver);
     session->learned = (il_sql){.cx = memory, .syntax = &session->syntax, .session = session};
     session->types = (il_columns){0};
     return il_ok(cx);

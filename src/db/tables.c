@@ -12,7 +12,7 @@ const char *il_fold(const il_sql *sql, const char *name)
     return sql->session->facts.folding == IL_FOLDS_UPPER ? il_name_upper(sql->cx, name) : name;
 }
 
-static il_table table_called(il_sql *sql, const char *schema, const char *name)
+il_table il_table_called(il_sql *sql, const char *schema, const char *name)
 {
     return (il_table){
         .schema = schema,
@@ -25,7 +25,16 @@ static il_table table_called(il_sql *sql, const char *schema, const char *name)
 
 il_table il_table_named(il_sql *sql, const char *schema, const char *name)
 {
-    return table_called(sql, schema, il_fold(sql, name));
+    return il_table_called(sql, schema, il_fold(sql, name));
+}
+
+il_sql il_table_scope(const il_sql *sql, const il_table *table)
+{
+    il_sql scope = il_sql_within(sql);
+    il_let_value(&scope, "relation", table->sql);
+    il_let_value(&scope, "schema_name", table->schema);
+    il_let_value(&scope, "table_name", table->name);
+    return scope;
 }
 
 static bool is_called(const char *actual, const char *wanted, bool exactly)
@@ -50,7 +59,7 @@ static bool look_up(il_sql *sql, const char *schema, const char *otherwise, cons
         if (!is_called(owner, schema, exactly) ||
             !is_called(il_rows_at(&rows, row, NAME), name, exactly))
             continue;
-        *table = table_called(sql, owner ? owner : schema, il_rows_at(&rows, row, NAME));
+        *table = il_table_called(sql, owner ? owner : schema, il_rows_at(&rows, row, NAME));
         table->exists = true;
         table->transactional = il_rows_int(&rows, row, TRANSACTIONAL) != 0;
         table->versioned = il_rows_int(&rows, row, VERSIONED) != 0;
@@ -97,8 +106,8 @@ bool il_table_find(il_sql *sql, const incload_db *db, const char *typed, il_tabl
         (!table->exists && !look_up(sql, schema.text, db->schema, name.text, false, table)))
         return false;
     if (!table->exists)
-        *table = table_called(sql, schema.text ? find_schema(sql, schema) : db->schema,
-                              name.quoted ? name.text : il_fold(sql, name.text));
+        *table = il_table_called(sql, schema.text ? find_schema(sql, schema) : db->schema,
+                                 name.quoted ? name.text : il_fold(sql, name.text));
     return il_ok(sql->cx);
 }
 

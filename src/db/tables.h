@@ -14,6 +14,10 @@ const char *il_schema_find(il_sql *sql, const char *typed);
 /* One of the library's own tables, which is not looked up. */
 il_table il_table_named(il_sql *sql, const char *schema, const char *name);
 
+/* The same for a name that is to be kept exactly. */
+il_table il_table_called(il_sql *sql, const char *schema, const char *name);
+/* A scope with its names as the literals $schema_name, $table_name and $relation. */
+il_sql il_table_scope(const il_sql *sql, const il_table *table);
 /* Looks a table up again by its exact name, and sets `exists`. */
 bool il_table_probe(il_sql *sql, il_table *table);
 

@@ -1,4 +1,4 @@
-#include "dialect/dialect.h"
+#include "dialect/changes.h"
 
 #include "base/name.h"
 
@@ -32,4 +32,20 @@ const il_driver *il_driver_for(il_context *cx, const char *library)
         if (mentions(cx, library, drivers[i]->libraries))
             return drivers[i];
     return &il_driver_unknown;
+}
+
+void il_add_change_macros(const il_macro **macros, const il_driver *driver)
+{
+    static const struct {
+        const char *driver;
+        const il_macro *changes, *log;
+    } known[] = {{"postgres", il_postgres_changes, il_postgres_log},
+                 {"mysql", il_mysql_changes, NULL},
+                 {"sqlite", il_sqlite_changes, NULL}};
+    for (size_t i = 0; i < IL_COUNT(known); i++) {
+        if (strcmp(driver->name, known[i].driver) == 0) {
+            macros[0] = known[i].changes;
+            macros[1] = known[i].log;
+        }
+    }
 }

@@ -85,6 +85,8 @@ const il_macro il_standard_macros[] = {
     {"clock", "CURRENT_TIMESTAMP", NULL},
     {"earliest_clock", "$clock", NULL},
 
+    /* An instant as a timestamp in UTC. */
+    {"without_zone", "$1", NULL},
     /* A value as the column's type; bytes that are given in hex. */
     {"as_native", "CAST($1 AS $native)", NULL},
     {"blob", "X$1", NULL},

@@ -37,10 +37,10 @@ static bool begin_copy_in(copier *c, bool binary)
                              : il_expand(&sql, "CREATE UNLOGGED TABLE $stage ($definitions)"));
     il_let(&sql, "format", binary ? "binary" : "text");
     il_let_list(&sql, "written", c->transfer->written);
-    const char *statements =
-        il_expand(&sql,
-                  "BEGIN; $create;"
-                  " COPY $stage ($written) FROM STDIN (FORMAT $format, FREEZE)");
+    const char *statements = il_expand(
+        &sql, stage->residence == IL_APART
+                  ? "BEGIN; COPY $stage ($written) FROM STDIN (FORMAT $format)"
+                  : "BEGIN; $create; COPY $stage ($written) FROM STDIN (FORMAT $format, FREEZE)");
     return il_ok(sql.cx) && il_libpq_exec(c->in, statements, PGRES_COPY_IN);
 }
 
@@ -211,14 +211,17 @@ il_outcome il_lane_copy(il_transfer *transfer, il_need need)
         return il_ok(cx) ? IL_DECLINED : IL_FAILED;
     if (need != IL_NEEDS_VALUES)
         c.out = il_libpq_session(cx, transfer->source);
+    bool adds = transfer->stage->residence == IL_APART;
     bool copied = copy(&c);
     il_buffer_free(&c.pending);
     if (!copied) {
         il_db_close_side_session(target);
         il_db_close_side_session(transfer->source);
+        if (adds) /* it may have committed after all */
+            check_stage(transfer->stage, transfer->stage->rows);
         return il_ok(cx) ? IL_DECLINED : IL_FAILED;
     }
     transfer->stage->residence = IL_APART;
     transfer->lane = "copy";
-    return check_stage(transfer->stage, transfer->rows_staged) ? IL_CARRIED : IL_FAILED;
+    return adds || check_stage(transfer->stage, transfer->rows_staged) ? IL_CARRIED : IL_FAILED;
 }

@@ -82,6 +82,12 @@ bool il_index_put(void *index, const il_entry *entries, size_t count)
     return true;
 }
 
+uint64_t il_index_get(il_index *index, uint64_t key)
+{
+    uint64_t at = find(index, key);
+    return at < index->capacity ? slot(index, at)->row : 0;
+}
+
 static bool was_seen(const il_index *index, uint64_t at)
 {
     return index->seen[at / 8] >> (at % 8) & 1;

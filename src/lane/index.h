@@ -21,6 +21,8 @@ typedef struct il_index {
 bool il_index_open(il_index *index, il_context *cx, uint64_t keys);
 bool il_index_put(void *index, const il_entry *entries, size_t count);
 
+/* The row digest of a key; 0 if it has none. */
+uint64_t il_index_get(il_index *index, uint64_t key);
 /* Hints that a key is about to be visited. */
 void il_index_prefetch(const il_index *index, uint64_t key);
 

@@ -26,16 +26,27 @@ static il_outcome same_database(il_transfer *transfer)
     return il_ok(sql.cx) ? IL_CARRIED : IL_FAILED;
 }
 
+static bool misses_snapshot(const il_transfer *transfer)
+{
+    il_sql sql = il_db_sql(transfer->cx, transfer->source);
+    return transfer->source->in_snapshot && il_sql_has(&sql, "copies_past_snapshot");
+}
+
 static il_outcome carry(il_transfer *transfer)
 {
     il_need need = IL_NEEDS_NOTHING;
     for (size_t i = 0; i < transfer->filter_count; i++)
         need = transfer->filters[i].need > need ? transfer->filters[i].need : need;
     bool one_connection = transfer->source == transfer->stage->target->db;
+    il_residence residence = transfer->stage->residence;
     il_outcome outcome = IL_DECLINED;
-    if (!transfer->odbc_only && one_connection && need == IL_NEEDS_NOTHING)
+    if (transfer->feed)
+        need = IL_NEEDS_VALUES;
+    if (!transfer->odbc_only && one_connection && need == IL_NEEDS_NOTHING &&
+        !misses_snapshot(transfer))
         outcome = same_database(transfer);
-    else if (!transfer->odbc_only && !one_connection && transfer->stage->residence == IL_NOT_MADE)
+    else if (!transfer->odbc_only && !one_connection &&
+             (residence == IL_NOT_MADE || (residence == IL_APART && transfer->is_large)))
         outcome = il_lane_copy(transfer, need);
     return outcome == IL_DECLINED ? il_lane_odbc(transfer) : outcome;
 }

@@ -3,6 +3,7 @@
 #define IL_LANE_LANE_H
 
 #include "lane/filter.h"
+#include "lane/plan.h"
 #include "table/stage.h"
 
 enum { IL_MOST_FILTERS = 4 };
@@ -11,9 +12,11 @@ typedef struct il_transfer {
     il_context *cx;
     incload_db *source;
     il_select select;
+    const il_feed *feed; /* gives the selected columns in place of the source, if not NULL */
     il_stage *stage;
     il_columns key; /* to name a row in a message */
     bool odbc_only;
+    bool is_large; /* so it is worth a fast lane even if the stage has rows */
 
     il_filter filters[IL_MOST_FILTERS];
     size_t filter_count;
@@ -28,6 +31,8 @@ typedef struct il_transfer {
  */
 bool il_transfer_run(il_transfer *transfer);
 
+/* The same for each of a plan's parts. */
+bool il_transfer_parts(il_transfer *transfer, il_part *parts);
 /* The same, for only the keys that the stage @p keys numbers from 1 in incload_place. */
 bool il_transfer_keys(il_transfer *transfer, const il_stage *keys);
 
@@ -37,6 +42,8 @@ bool il_transfer_keys(il_transfer *transfer, const il_stage *keys);
 typedef enum il_outcome { IL_FAILED, IL_CARRIED, IL_DECLINED } il_outcome;
 
 bool il_transfer_start(il_transfer *transfer);
+/* Where a feed has the selected columns; NULL if it lacks one. */
+const size_t *il_feed_places(il_context *cx, const il_feed *feed, il_columns selected);
 il_outcome il_lane_copy(il_transfer *transfer, il_need need);
 il_outcome il_lane_odbc(il_transfer *transfer);
 

@@ -36,6 +36,36 @@ static void hide_departed_values(il_sql *sql, il_columns columns, const il_appet
     }
 }
 
+il_part *il_plan_add(il_context *cx, il_plan *plan, il_part part)
+{
+    il_part **last = &plan->parts;
+    while (*last)
+        last = &(*last)->next;
+    *last = il_alloc(cx, 1, sizeof **last);
+    if (*last)
+        **last = part;
+    plan->idle = false;
+    return *last;
+}
+
+/* A change that is not a put or a delete with values has only a key, or not even that. */
+static void bind_changes(il_sql *sql, const il_plan *plan, const il_origin *origin,
+                         const il_appetite *appetite, bool departures)
+{
+    il_let(sql, "change", origin->hidden.at[IL_HIDDEN_OPERATION].expr);
+    il_let_template(sql, "kept",
+                    departures || !origin->filter ? "1 = 1" : "($change > 1 OR $filter)");
+    il_let_template(sql, "operation",
+                    origin->filter || origin->flagged
+                        ? "CASE WHEN $change > 1 THEN $change WHEN $filter"
+                          " THEN CASE WHEN $change = 1 OR $flagged THEN 1 ELSE 0 END ELSE 2 END"
+                        : "$change");
+    if (plan->truncates && !il_same_text(origin->within, "1 = 1"))
+        il_let(sql, "within", il_expand(sql, "($change = 5 OR $within)"));
+    if (plan->removes && !appetite->removals)
+        il_let(sql, "planned", il_expand(sql, "$change = 0"));
+}
+
 il_select il_plan_select(const il_plan *plan, il_origin *origin, il_columns read,
                          const il_appetite *appetite, il_column operation)
 {
@@ -58,12 +88,17 @@ il_select il_plan_select(const il_plan *plan, il_origin *origin, il_columns read
         il_let_template(&sql, "kept", "($filter OR $departed)");
         hide_departed_values(&sql, select.columns, appetite);
     }
+    if (departures)
+        il_let_template(&sql, "verdict", "CASE WHEN $filter THEN $operation ELSE 2 END");
+    if (plan->ordered)
+        bind_changes(&sql, plan, origin, appetite, departures);
     select.where = il_expand(&sql, "($planned) AND $within AND $kept");
     if (origin->flagged && !appetite->deletes)
         select.where = il_format(cx, "%s AND %s = 0", select.where, il_expand(&sql, "$operation"));
-    if (departures || (origin->flagged && appetite->deletes)) {
-        operation.expr = il_expand(&sql, departures ? "CASE WHEN $filter THEN $operation ELSE 2 END"
-                                                    : "$operation");
+    if (il_same_text(select.where, "(1 = 1) AND 1 = 1 AND 1 = 1"))
+        select.where = "1 = 1";
+    if (departures || (appetite->deletes && (origin->flagged || plan->ordered))) {
+        operation.expr = il_expand(&sql, departures && !plan->ordered ? "$verdict" : "$operation");
         il_columns_add(cx, &select.columns, &operation);
     }
     return select;

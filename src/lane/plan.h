@@ -21,6 +21,28 @@ typedef enum il_batch_kind {
 
 il_batch_kind il_batch_kind_of(const char *batch);
 
+/* Rows that come as blocks, and not from a query. */
+typedef struct il_feed {
+    il_columns columns; /* it can give those that have an expression */
+    void *self;
+    /* Goes back to the first row. */
+    bool (*start)(il_context *cx, void *self);
+    /* Refills the block with the columns at @p places; it is left empty at the end. */
+    bool (*read)(il_context *cx, void *self, const size_t *places, il_block *block);
+} il_feed;
+
+/* Some of a plan's rows. */
+typedef struct il_part {
+    const char *from; /* what stands in for the origin's $source, or NULL */
+    const char *where;
+    il_columns unique;   /* see il_select */
+    const il_feed *feed; /* optional: the same rows, for when no SQL has to be run on them */
+    /* Optional: sets `from` to the next piece, until it returns false. */
+    bool (*advance)(il_context *cx, struct il_part *part);
+    void *self;
+    struct il_part *next;
+} il_part;
+
 typedef struct il_plan {
     bool idle;  /* nothing is new */
     bool polls; /* a run that changes nothing leaves no trace */
@@ -34,6 +56,17 @@ typedef struct il_plan {
 
     /* Some rows may have been delivered before. Equal rows are then all read, or none of them. */
     bool repeats;
+
+    il_part *parts; /* if there are any, the rows are theirs; they do not overlap */
+    /* For reading more of the table: the relation, or NULL; and the rows that are read already. */
+    const char *current;
+    const char *covered;
+
+    /* The rows are changes, which count in their order. */
+    bool ordered;
+    bool removes;
+    bool truncates;
+    il_columns unsent; /* the origin's columns whose value some rows have only from the table */
 } il_plan;
 
 /* What a strategy wants to be told of. */
@@ -43,7 +76,13 @@ typedef struct il_appetite {
     il_columns key;    /* as the target names them */
     il_columns timing; /* the other columns that a departure keeps */
     bool key_is_unique;
+    bool removals; /* rows that the source deleted */
+    bool trail;    /* every change, as a row */
+    bool dated;    /* every change, at its own time */
 } il_appetite;
+
+/* Adds a part at the end; NULL on failure. */
+il_part *il_plan_add(il_context *cx, il_plan *plan, il_part part);
 
 /* The SELECT of the change rows: the columns @p read, and incload_op if any row can be a delete. */
 il_select il_plan_select(const il_plan *plan, il_origin *origin, il_columns read,

@@ -5,7 +5,10 @@
 #include <signal.h>
 
 typedef struct pump {
-    il_stream *stream;
+    il_stream *stream; /* or */
+    const il_feed *feed;
+    const size_t *places;
+    size_t width;
     il_context reader_cx;
     il_block ready; /* the reader's own, unless `full` */
     bool full;
@@ -15,6 +18,26 @@ typedef struct pump {
     pthread_mutex_t mutex;
     pthread_cond_t changed;
 } pump;
+
+static bool read_block(il_context *cx, pump *p, il_block *block)
+{
+    if (!p->feed)
+        return il_stream_read(cx, p->stream, block);
+    il_block_reset(block, p->width);
+    return p->feed->read(cx, p->feed->self, p->places, block) &&
+           (!il_block_failed(block) || il_fail_memory(cx));
+}
+
+static bool open_rows(pump *p, const il_transfer *transfer)
+{
+    il_context *cx = transfer->cx;
+    p->feed = transfer->feed;
+    p->width = transfer->select.columns.count;
+    if (!p->feed)
+        return (p->stream = il_stream_open(cx, transfer->source, &transfer->select)) != NULL;
+    p->places = il_feed_places(cx, p->feed, transfer->select.columns);
+    return p->places && p->feed->start(cx, p->feed->self);
+}
 
 /* Waits until `full` is as wanted, or the pump is stopped. */
 static bool await(pump *p, bool full)
@@ -39,7 +62,7 @@ static void *read_ahead(void *argument)
 {
     pump *p = argument;
     for (bool more = true; more && await(p, false);) {
-        more = il_stream_read(&p->reader_cx, p->stream, &p->ready) && p->ready.rows > 0;
+        more = read_block(&p->reader_cx, p, &p->ready) && p->ready.rows > 0;
         announce(p, &p->full, true);
     }
     return NULL;
@@ -59,7 +82,7 @@ static void start_reading_ahead(pump *p)
 static bool take_block(il_context *cx, pump *p, il_block *block)
 {
     if (!p->threaded)
-        return il_stream_read(cx, p->stream, block);
+        return read_block(cx, p, block);
     await(p, true);
     il_block spent = *block;
     *block = p->ready;
@@ -84,11 +107,9 @@ bool il_pump(il_transfer *transfer, il_block_writer write, void *writer, il_bloc
     il_context *cx = transfer->cx;
     if (!il_transfer_start(transfer))
         return false;
-    pump p = {.stream = il_stream_open(cx, transfer->source, &transfer->select),
-              .mutex = PTHREAD_MUTEX_INITIALIZER,
-              .changed = PTHREAD_COND_INITIALIZER};
+    pump p = {.mutex = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
     bool two_connections = transfer->source != transfer->stage->target->db;
-    bool ok = p.stream != NULL;
+    bool ok = open_rows(&p, transfer);
     while (ok && take_block(cx, &p, block) && block->rows > 0) {
         if (two_connections && !p.threaded && il_block_is_full(block))
             start_reading_ahead(&p);

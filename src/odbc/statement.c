@@ -14,7 +14,7 @@ static incload_status status_of(const char *sqlstate, SQLINTEGER native, const c
         {"42S22", INCLOAD_ERROR_NOT_FOUND}, {"42P01", INCLOAD_ERROR_NOT_FOUND},
         {"42703", INCLOAD_ERROR_NOT_FOUND}, {"55P03", INCLOAD_ERROR_BUSY},
         {"HYT00", INCLOAD_ERROR_BUSY},      {"40", INCLOAD_ERROR_BUSY},
-        {"HY001", INCLOAD_ERROR_MEMORY},
+        {"55006", INCLOAD_ERROR_BUSY},      {"HY001", INCLOAD_ERROR_MEMORY},
     };
     /* These drivers report most failures as HY000. */
     static const struct {

@@ -50,13 +50,7 @@ static bool can_look_up(const il_load *load, uint64_t keys)
             il_target_column(&load->target, il_origin_chosen(&load->origin, column));
         indexed = indexed && loaded && il_columns_find(load->merge.key, loaded->name);
     }
-    IL_EACH (column, load->merge.key) {
-        const il_type *type = &il_columns_find(load->target.read, column->name)->type;
-        if (il_type_has(type, IL_LOOSE) && type->kind != IL_INT && type->kind != IL_TEXT &&
-            !il_type_fits(type, &column->type))
-            return false;
-    }
-    return indexed || keys <= FEW_KEYS;
+    return il_merge_keeps_key_spelling(&load->merge) && (indexed || keys <= FEW_KEYS);
 }
 
 /* A key that has left the range in the source may only have moved, so it is looked for outside. */
@@ -89,8 +83,10 @@ bool il_load_extract(il_load *load)
     load->report->lane = "none";
     if (load->reading.plan.idle || merge->rewinds)
         return load->reading.plan.idle || il_stage_create(stage);
+    il_part *parts = load->reading.plan.parts;
     il_transfer transfer = transfer_into(load, stage, il_merge_select(merge));
-    if (il_load_add_sieve(load, &transfer) && il_transfer_run(&transfer)) {
+    if (il_load_add_sieve(load, &transfer) &&
+        (parts ? il_transfer_parts(&transfer, parts) : il_transfer_run(&transfer))) {
         load->report->lane = transfer.lane;
         (load->sifted ? finish_sifting : follow_moved_rows)(load, &transfer);
     }

@@ -3,11 +3,6 @@
 #include "base/digest.h"
 #include "base/name.h"
 
-static bool call(il_load *load, bool (*operation)(il_reading *))
-{
-    return operation ? operation(&load->reading) : il_ok(load->cx);
-}
-
 static bool choose_time(il_load *load)
 {
     il_reading *reading = &load->reading;
@@ -36,7 +31,10 @@ bool il_load_locate_target(il_load *load, incload_db *target_db, const il_moment
                                  .capture = pipeline->capture,
                                  .origin = &load->origin,
                                  .target = &load->target,
-                                 .state = &load->state};
+                                 .state = &load->state,
+                                 .appetite = &load->merge.appetite,
+                                 .requested = &pipeline->requested,
+                                 .rebinds = pipeline->rebind};
     load->merge = (il_merge){.strategy = pipeline->strategy,
                              .origin = &load->origin,
                              .target = &load->target,
@@ -44,6 +42,7 @@ bool il_load_locate_target(il_load *load, incload_db *target_db, const il_moment
                              .partition_value = partition,
                              .started = *started,
                              .gives = pipeline->capture->kind->gives,
+                             .requested = pipeline->requested,
                              .rewinds = load->rewind_to != NULL};
     if (!choose_time(load))
         return false;
@@ -62,7 +61,8 @@ bool il_load_locate_target(il_load *load, incload_db *target_db, const il_moment
 
 bool il_load_recall(il_load *load)
 {
-    return call(load, load->pipeline->capture->kind->recall);
+    const il_capture_kind *kind = load->pipeline->capture->kind;
+    return !kind->recall || kind->recall(&load->reading);
 }
 
 static bool check_origin(const il_load *load)
@@ -93,7 +93,8 @@ static bool check_state(il_load *load)
         .source_database = load->source_db->identity,
         .source = load->origin.identity,
         .key = load->merge.keys_rows ? il_columns_names(load->cx, load->merge.key) : NULL,
-        .cursor = load->reading.cursor ? load->reading.cursor->name : NULL,
+        .cursor = load->reading.cursor && !load->reading.label ? load->reading.cursor->name
+                                                               : load->reading.label,
         .strategy = load->merge.name,
     };
     if (!il_state_check(state, &load->bond, rebind || target->is_empty, &fits))
@@ -109,6 +110,7 @@ static bool check_state(il_load *load)
     load->merge.starts_over = lost || !ledger_fits || !target->table.exists;
     load->reading.before = fits ? state->position : (il_position){0};
     load->reading.has_moved = rebind;
+    load->reading.starts_over = load->merge.starts_over;
     load->reading.from_start = lost || !fits || load->pipeline->refresh;
     if (load->merge.starts_over)
         state->columns = NULL;
@@ -118,26 +120,36 @@ static bool check_state(il_load *load)
            il_state_check_partitioning(state);
 }
 
+static bool find_key_in_origin(il_load *load)
+{
+    il_columns key = il_columns_minus(load->cx, load->merge.key, load->target.partition);
+    IL_EACH (part, key) {
+        const il_column *read = il_columns_find(load->target.read, part->name);
+        IL_EACH (column, load->origin.table.columns)
+            if (il_same_text(column->expr, read->expr))
+                il_columns_add(load->cx, &load->reading.key, column);
+    }
+    return il_ok(load->cx);
+}
+
 bool il_load_prepare(il_load *load)
 {
     const incload_pipeline *pipeline = load->pipeline;
     const incload_capture *capture = pipeline->capture;
     if (!il_state_read(&load->state) ||
-        !il_origin_open(&load->origin, load->cx, capture->source, load->source_db,
-                        pipeline->partition) ||
-        !check_origin(load) || !call(load, capture->kind->open) ||
-        !il_target_describe(&load->target, &load->state))
+        !il_reading_open(&load->reading, load->source_db, pipeline->partition) ||
+        !check_origin(load) || !il_target_describe(&load->target, &load->state))
         return false;
     load->merge.label = pipeline->name           ? pipeline->name
                         : capture->source->query ? "query"
                                                  : capture->source->table;
-    load->merge.cursor = load->reading.cursor;
-    return il_merge_prepare(&load->merge) && check_state(load);
+    load->merge.cursor = il_origin_is_followed(&load->origin) ? NULL : load->reading.cursor;
+    return il_merge_prepare(&load->merge) && find_key_in_origin(load) && check_state(load);
 }
 
 bool il_load_sample(il_load *load)
 {
-    return load->rewind_to || call(load, load->pipeline->capture->kind->sample);
+    return load->rewind_to || il_reading_sample(&load->reading);
 }
 
 bool il_load_plan(il_load *load)
@@ -145,7 +157,7 @@ bool il_load_plan(il_load *load)
     il_reading *reading = &load->reading;
     if (load->rewind_to)
         reading->plan.idle = !load->target.table.exists;
-    else if (!call(load, load->pipeline->capture->kind->plan))
+    else if (!il_reading_plan(reading))
         return false;
     if (!reading->plan.idle && load->target.db->session.dialect->speaks_libpq &&
         il_stage_find_leftovers(&load->target, load->merge.sifts ? IL_KEYS_SUFFIX : NULL))
@@ -187,6 +199,7 @@ static bool fill_report(il_load *load)
     incload_report *report = load->report;
     il_context *memory = &report->object.cx;
     report->counts = load->merge.counts;
+    report->lag = load->reading.lag;
     report->old_position = il_copy(memory, load->reading.before.mark);
     report->new_position = il_copy(memory, load->reading.after.mark);
     report->skipped_columns = il_copy(memory, load->target.skipped);
@@ -200,7 +213,9 @@ bool il_load_save(il_load *load)
     for (size_t i = 0; i < IL_STAGES; i++)
         il_stage_drop(&load->merge.stages[i]);
     load->records = has_anything_to_record(load) && load->target.table.exists;
-    if (load->records && il_load_save_position(load))
+    bool only_moves_on =
+        load->reading.plan.idle && load->state.bond.source && !load->pipeline->rebind;
+    if (load->records && il_load_save_position(load) && !only_moves_on)
         il_log_write(load->cx, &load->state, &entry, load->target.db->log_days);
     return fill_report(load);
 }
@@ -208,7 +223,23 @@ bool il_load_save(il_load *load)
 bool il_load_acknowledge(il_load *load)
 {
     load->pipeline->refresh = load->pipeline->rebind = false;
-    return call(load, load->pipeline->capture->kind->acknowledge);
+    il_pipeline_forget_keys(load->pipeline);
+    return load->rewind_to && !load->pipeline->capture->watermark
+               ? true
+               : il_reading_acknowledge(&load->reading);
+}
+
+bool il_load_uninstall(il_load *load)
+{
+    il_state *state = &load->state;
+    if (!il_state_read(state))
+        return false;
+    load->reading.before = state->position;
+    load->origin = (il_origin){.db = load->source_db};
+    if (!il_reading_uninstall(&load->reading))
+        return false;
+    state->position = (il_position){0};
+    return !state->stored || !load->pipeline->capture->kind->uninstall || il_state_write(state);
 }
 
 /* A run that found the target busy must not wait for it a second time. */
@@ -229,6 +260,8 @@ static void log_failure(il_load *load)
 
 void il_load_clean_up(il_load *load, bool committed)
 {
+    if (load->reading.capture && load->reading.capture->kind->close)
+        load->reading.capture->kind->close(&load->reading);
     il_sieve_close(&load->sieve);
     for (size_t i = 0; i < IL_STAGES; i++)
         il_stage_sweep(&load->merge.stages[i], committed);

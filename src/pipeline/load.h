@@ -33,6 +33,8 @@ typedef struct il_load {
     il_sieve sieve;
     il_select select;
     il_tally target_rows;
+    il_tally merged_rows; /* those of them that the merge can change */
+    bool tallies_staged;
     il_tally stage_rows; /* before the host had its turn */
     bool spoils_digests;
 } il_load;
@@ -49,16 +51,19 @@ bool il_load_plan(il_load *load);
 
 bool il_load_extract(il_load *load);
 
-/* These three are in snapshot.c. */
+/* These four are in snapshot.c. */
 bool il_load_add_sieve(il_load *load, il_transfer *transfer);
 void il_load_expect_host_sql(il_load *load, const char *statement, incload_step done);
-bool il_load_merge(il_load *load);
+bool il_load_before_merge(il_load *load);
+bool il_load_after_merge(il_load *load);
 
 /* In the transaction: writes the position and the log entry, if there is anything to record. */
 bool il_load_save(il_load *load);
 bool il_load_save_position(il_load *load);
 bool il_load_acknowledge(il_load *load);
 
+/* Under the lock, instead of all that: removes what the capture installed, and its position. */
+bool il_load_uninstall(il_load *load);
 /* Once the transaction has ended: removes what is left, and logs a failure. */
 void il_load_clean_up(il_load *load, bool committed);
 

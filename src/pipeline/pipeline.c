@@ -83,6 +83,19 @@ void incload_pipeline_request_refresh(incload_pipeline *pipeline)
         pipeline->refresh = true;
 }
 
+void incload_pipeline_request_key(incload_pipeline *pipeline, const char *const *values,
+                                  size_t count)
+{
+    if (pipeline)
+        il_keys_add(&pipeline->requested_memory, &pipeline->requested, values, count);
+}
+
+void il_pipeline_forget_keys(incload_pipeline *pipeline)
+{
+    pipeline->requested = (il_keys){0};
+    il_context_clear(&pipeline->requested_memory);
+}
+
 void incload_pipeline_request_rebind(incload_pipeline *pipeline)
 {
     if (pipeline)
@@ -91,6 +104,8 @@ void incload_pipeline_request_rebind(incload_pipeline *pipeline)
 
 bool il_pipeline_check(il_context *cx, const incload_pipeline *pipeline)
 {
+    if (pipeline)
+        il_record_copy(cx, pipeline->requested_memory.error);
     return il_object_check(cx, pipeline) && il_capture_check(cx, pipeline->capture) &&
            il_object_check(cx, pipeline->strategy) &&
            il_merge_check_pairing(cx, pipeline->strategy, pipeline->capture->kind->gives);
@@ -104,6 +119,7 @@ void incload_pipeline_free(incload_pipeline *pipeline)
     incload_strategy_free(pipeline->strategy);
     incload_db_free(pipeline->source_db);
     incload_db_free(pipeline->target_db);
+    il_pipeline_forget_keys(pipeline);
     free(pipeline->batch);
     free(pipeline->as_of);
     il_object_destroy(pipeline);

@@ -21,9 +21,13 @@ struct incload_pipeline {
     incload_lane lane;
     bool refresh;
     bool rebind;
+    il_keys requested;
+    il_context requested_memory;
 };
 
 /* Fails with the first mistake of the pipeline or of anything attached to it. */
 bool il_pipeline_check(il_context *cx, const incload_pipeline *pipeline);
+
+void il_pipeline_forget_keys(incload_pipeline *pipeline);
 
 #endif

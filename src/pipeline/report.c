@@ -29,6 +29,11 @@ const char *incload_report_get_new_position(const incload_report *report)
     return report->new_position;
 }
 
+uint64_t incload_report_get_lag(const incload_report *report)
+{
+    return report->lag;
+}
+
 const char *incload_report_get_lane(const incload_report *report)
 {
     return report->lane;

@@ -10,6 +10,7 @@ enum { IL_STEPS = INCLOAD_STEP_ACKNOWLEDGE + 1 };
 struct incload_report {
     il_object object;
     il_counts counts;
+    uint64_t lag;
     const char *old_position;
     const char *new_position;
     const char *lane;

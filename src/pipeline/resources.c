@@ -40,6 +40,12 @@ static bool check_pipelines(incload_run *run)
     return true;
 }
 
+static bool needs_snapshot(const incload_run *run)
+{
+    const incload_capture *capture = run->loads->pipeline->capture;
+    return run->loads->next || capture->kind->needs_snapshot || capture->related;
+}
+
 /* Rows need not leave a database that is both source and target; but the pipelines of a job share
  * one snapshot, which not every database can hold while it writes. */
 static bool enter_source(incload_run *run, il_load *load)
@@ -51,7 +57,9 @@ static bool enter_source(incload_run *run, il_load *load)
     if (!enter(run, source, IL_TO_READ) || (store && !enter(run, store, IL_TO_WRITE)))
         return false;
     bool wanted = pipeline->lane == INCLOAD_LANE_AUTO || source->session.driver->is_local;
-    bool possible = !run->loads->next || il_db_can_do_both(cx, run->target);
+    il_sql sql = il_db_sql(cx, run->target);
+    bool possible = !needs_snapshot(run) || (il_db_can_do_both(cx, run->target) &&
+                                             !il_sql_has(&sql, "copies_past_snapshot"));
     load->source_db =
         wanted && possible && il_db_can_stand_in(cx, run->target, source) ? run->target : source;
     return il_ok(cx);
@@ -67,6 +75,8 @@ bool il_run_connect(incload_run *run)
         if (!il_load_locate_target(load, run->target, &run->started) || !enter_source(run, load) ||
             !il_load_recall(load))
             return false;
+        load->reading.first = &run->loads->reading;
+        load->reading.next = load->next ? &load->next->reading : NULL;
         for (const il_load *earlier = run->loads; earlier != load; earlier = earlier->next)
             if (il_same_text(earlier->lock, load->lock))
                 return il_fail(cx, INCLOAD_ERROR_USAGE,
@@ -125,7 +135,7 @@ static bool locks_rows(incload_run *run)
 static il_access target_access(incload_run *run)
 {
     IL_EACH_LOAD (load, run)
-        if (load->source_db == run->target && run->loads->next &&
+        if (load->source_db == run->target && needs_snapshot(run) &&
             il_db_can_do_both(&run->object.cx, run->target))
             return IL_TO_DO_BOTH;
     return IL_TO_WRITE;

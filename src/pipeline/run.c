@@ -57,11 +57,6 @@ static bool extract(incload_run *run)
     return extracted;
 }
 
-static bool merge(incload_run *run)
-{
-    return il_run_each(run, il_load_merge);
-}
-
 static bool commit(incload_run *run)
 {
     il_context *cx = &run->object.cx;
@@ -143,7 +138,7 @@ incload_status incload_run_extract(incload_run *run, incload_error **error)
 
 incload_status incload_run_merge(incload_run *run, incload_error **error)
 {
-    return take_step(run, INCLOAD_STEP_MERGE, merge, error);
+    return take_step(run, INCLOAD_STEP_MERGE, il_run_merge, error);
 }
 
 incload_status incload_run_commit(incload_run *run, incload_error **error)

@@ -27,6 +27,11 @@ struct incload_run {
 /* Does something for each load in turn, until one fails. */
 bool il_run_each(incload_run *run, bool (*work)(il_load *));
 
+/* ---- job.c ---- */
+
+/* Merges every load, in the order that the targets' foreign keys need. */
+bool il_run_merge(incload_run *run);
+
 /* ---- resources.c ---- */
 
 /* Takes the connections, and locates each load. */

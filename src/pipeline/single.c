@@ -143,3 +143,11 @@ incload_status incload_pipeline_write_watermark(incload_pipeline *pipeline, cons
                 run->loads->pipeline->capture->kind->acknowledge(&run->loads->reading);
     return finish(run, done, error);
 }
+
+incload_status incload_pipeline_uninstall(incload_pipeline *pipeline, incload_error **error)
+{
+    incload_run *run = run_of(pipeline);
+    bool done = is_sound(run) && il_run_connect(run) && il_run_lock(run) &&
+                il_load_uninstall(run->loads) && il_db_commit(&run->object.cx, run->target);
+    return finish(run, done, error);
+}

@@ -92,26 +92,33 @@ void il_load_expect_host_sql(il_load *load, const char *statement, incload_step 
 }
 
 /* Where only the staged keys' rows change, the tally is kept up at their cost. */
-bool il_load_merge(il_load *load)
+bool il_load_before_merge(il_load *load)
 {
     il_merge *merge = &load->merge;
-    if (load->reading.plan.idle || !load->sifted)
-        return load->reading.plan.idle || il_merge_apply(merge);
+    if (!load->sifted)
+        return true;
     if (merge->edited) {
         il_tally now = tally_stage(load);
         load->spoils_digests |=
             now.count != load->stage_rows.count || now.sum != load->stage_rows.sum;
     }
-    bool only_staged = il_merge_changes_only_staged(merge);
-    il_tally before =
-        only_staged && il_merge_study_stage(merge) ? tally_target(load, true) : load->target_rows;
-    if (!il_merge_apply(merge))
-        return false;
+    load->tallies_staged = il_merge_changes_only_staged(merge);
+    load->merged_rows = load->tallies_staged && il_merge_study_stage(merge)
+                            ? tally_target(load, true)
+                            : load->target_rows;
+    return il_ok(load->cx);
+}
+
+bool il_load_after_merge(il_load *load)
+{
+    il_merge *merge = &load->merge;
+    if (!load->sifted)
+        return true;
     if (load->spoils_digests || merge->had_duplicates)
         return il_digest_log_clear(&load->state, &load->sieve.log);
-    il_tally after = tally_target(load, only_staged);
-    after.count += load->target_rows.count - before.count;
-    after.sum += load->target_rows.sum - before.sum;
+    il_tally after = tally_target(load, load->tallies_staged);
+    after.count += load->target_rows.count - load->merged_rows.count;
+    after.sum += load->target_rows.sum - load->merged_rows.sum;
     /* A cascade or a trigger may have taken rows that the digests would then vouch for. */
     if (merge->prunes && !merge->reads_operations && !merge->flag.name &&
         after.count != merge->counts.rows[INCLOAD_ROWS_READ])

@@ -1,105 +1,82 @@
 #include "state/schema.h"
+#include "state/layout.h"
 
 enum { FORMAT = 1 };
 
-typedef enum field_type { ID, WORD, TEXT, COUNT, TIME, BYTES } field_type;
+static const il_layout state_table = {"state",
+                                      "incload_state",
+                                      1,
+                                      0,
+                                      {{"id", IL_FIELD_WORD},
+                                       {"target", IL_FIELD_TEXT},
+                                       {"partition_value", IL_FIELD_TEXT},
+                                       {"name", IL_FIELD_TEXT},
+                                       {"source_database", IL_FIELD_TEXT},
+                                       {"source", IL_FIELD_TEXT},
+                                       {"key_columns", IL_FIELD_TEXT},
+                                       {"cursor_column", IL_FIELD_TEXT},
+                                       {"strategy", IL_FIELD_TEXT},
+                                       {"columns_loaded", IL_FIELD_TEXT},
+                                       {"mark", IL_FIELD_TEXT},
+                                       {"progress", IL_FIELD_TEXT},
+                                       {"serial", IL_FIELD_COUNT},
+                                       {"had_rows", IL_FIELD_COUNT},
+                                       {"created", IL_FIELD_COUNT}}};
 
-typedef struct field {
-    const char *name;
-    field_type type;
-} field;
+static const il_layout log_table = {"log",
+                                    "incload_log",
+                                    0,
+                                    2,
+                                    {{"pipeline_id", IL_FIELD_WORD},
+                                     {"started_at", IL_FIELD_TIME},
+                                     {"ended_at", IL_FIELD_TIME},
+                                     {"pipeline", IL_FIELD_TEXT},
+                                     {"target", IL_FIELD_TEXT},
+                                     {"batch", IL_FIELD_TEXT},
+                                     {"outcome", IL_FIELD_WORD},
+                                     {"rows_read", IL_FIELD_COUNT},
+                                     {"rows_inserted", IL_FIELD_COUNT},
+                                     {"rows_updated", IL_FIELD_COUNT},
+                                     {"rows_deleted", IL_FIELD_COUNT},
+                                     {"rows_unchanged", IL_FIELD_COUNT},
+                                     {"rows_rejected", IL_FIELD_COUNT},
+                                     {"step", IL_FIELD_WORD},
+                                     {"message", IL_FIELD_TEXT},
+                                     {"statement", IL_FIELD_TEXT}}};
 
-typedef struct layout {
-    const char *binding;
-    const char *name;
-    size_t key_width;   /* the first columns are the primary key, */
-    size_t index_width; /* or an index */
-    field fields[17];
-} layout;
-
-static const layout state_table = {"state",
-                                   "incload_state",
-                                   1,
-                                   0,
-                                   {{"id", ID},
-                                    {"target", TEXT},
-                                    {"partition_value", TEXT},
-                                    {"name", TEXT},
-                                    {"source_database", TEXT},
-                                    {"source", TEXT},
-                                    {"key_columns", TEXT},
-                                    {"cursor_column", TEXT},
-                                    {"strategy", TEXT},
-                                    {"columns_loaded", TEXT},
-                                    {"mark", TEXT},
-                                    {"progress", TEXT},
-                                    {"serial", COUNT},
-                                    {"had_rows", COUNT},
-                                    {"created", COUNT}}};
-
-static const layout log_table = {"log",
-                                 "incload_log",
-                                 0,
-                                 2,
-                                 {{"pipeline_id", ID},
-                                  {"started_at", TIME},
-                                  {"ended_at", TIME},
-                                  {"pipeline", TEXT},
-                                  {"target", TEXT},
-                                  {"batch", TEXT},
-                                  {"outcome", WORD},
-                                  {"rows_read", COUNT},
-                                  {"rows_inserted", COUNT},
-                                  {"rows_updated", COUNT},
-                                  {"rows_deleted", COUNT},
-                                  {"rows_unchanged", COUNT},
-                                  {"rows_rejected", COUNT},
-                                  {"step", WORD},
-                                  {"message", TEXT},
-                                  {"statement", TEXT}}};
-
-static const layout digests_table = {
-    "digests",
-    "incload_digests",
-    2,
-    0,
-    {{"pipeline_id", ID}, {"part", COUNT}, {"describes", TEXT}, {"entries", BYTES}}};
-
-static const layout format_table = {"format", "incload_format", 1, 0, {{"version", COUNT}}};
-
-static const layout watermarks_table = {"watermarks",
-                                        "incload_watermarks",
-                                        1,
+static const il_layout digests_table = {"digests",
+                                        "incload_digests",
+                                        2,
                                         0,
-                                        {{"pipeline_id", ID}, {"target", TEXT}, {"mark", TEXT}}};
+                                        {{"pipeline_id", IL_FIELD_WORD},
+                                         {"part", IL_FIELD_COUNT},
+                                         {"describes", IL_FIELD_TEXT},
+                                         {"entries", IL_FIELD_BYTES}}};
+
+static const il_layout format_table = {
+    "format", "incload_format", 1, 0, {{"version", IL_FIELD_COUNT}}};
+
+static const il_layout watermarks_table = {
+    "watermarks",
+    "incload_watermarks",
+    1,
+    0,
+    {{"pipeline_id", IL_FIELD_WORD}, {"target", IL_FIELD_TEXT}, {"mark", IL_FIELD_TEXT}}};
 
 /* The format comes last, so that its row proves that the rest exists. */
-static const layout *const target_tables[] = {&state_table, &log_table, &digests_table,
-                                              &format_table};
+static const il_layout *const target_tables[] = {&state_table, &log_table, &digests_table,
+                                                 &format_table};
 
 static const char record_format[] = "INSERT INTO $format (version) VALUES ($version)";
 
-static il_table lay_out(il_sql *sql, const char *schema, const layout *spec, il_columns *indexed)
+static il_table lay_out(il_sql *sql, const char *schema, const il_layout *spec, il_columns *indexed)
 {
-    static const il_type types[] = {
-        [ID] = {.kind = IL_TEXT, .size = 32}, [WORD] = {.kind = IL_TEXT, .size = 32},
-        [TEXT] = {.kind = IL_TEXT},           [COUNT] = {.kind = IL_INT, .size = 64},
-        [BYTES] = {.kind = IL_BINARY},        [TIME] = {.kind = IL_TIMESTAMP, .scale = 6},
-    };
     il_table table = il_table_named(sql, schema, spec->name);
-    for (size_t i = 0; spec->fields[i].name; i++) {
-        il_column column = il_own_column(sql, spec->fields[i].name, types[spec->fields[i].type]);
-        column.not_null = i < spec->key_width + spec->index_width;
-        il_columns_add(sql->cx, &table.columns, &column);
-    }
-    if (il_ok(sql->cx)) {
-        table.key = (il_columns){table.columns.at, spec->key_width};
-        *indexed = (il_columns){table.columns.at, spec->index_width};
-    }
+    *indexed = il_lay_out(sql, spec, &table);
     return table;
 }
 
-static bool ensure(il_sql *sql, const char *schema, const layout *spec)
+static bool ensure(il_sql *sql, const char *schema, const il_layout *spec)
 {
     il_columns indexed = {0};
     il_table table = lay_out(sql, schema, spec, &indexed);
@@ -158,7 +135,7 @@ static const char *all_statements(il_sql *sql, const char *schema)
     const char *text = "";
     for (size_t i = 0; i <= IL_COUNT(target_tables); i++) {
         il_columns indexed = {0};
-        const layout *spec = i < IL_COUNT(target_tables) ? target_tables[i] : &watermarks_table;
+        const il_layout *spec = i < IL_COUNT(target_tables) ? target_tables[i] : &watermarks_table;
         il_table table = lay_out(sql, schema, spec, &indexed);
         text = il_format(sql->cx, "%s%s;\n", text, il_table_ddl(sql, &table));
         if (indexed.count)

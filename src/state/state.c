@@ -132,6 +132,19 @@ bool il_state_check_partitioning(il_state *state)
     return il_ok(sql->cx);
 }
 
+bool il_state_has_neighbours(il_state *state)
+{
+    il_rows others;
+    il_query(&state->sql,
+             "SELECT target, partition_value FROM $state WHERE id <> $id AND had_rows = 1",
+             &others);
+    for (size_t row = 0; row < others.count; row++)
+        if (il_same_text(il_rows_at(&others, row, 0), state->target) &&
+            il_same_text(il_rows_at(&others, row, 1), state->partition))
+            return true;
+    return false;
+}
+
 bool il_state_target_is_ours(il_state *state)
 {
     il_rows made = {0};

@@ -56,6 +56,8 @@ bool il_state_check(il_state *state, const il_bond *bond, bool rebind, bool *kee
 /* Refuses to mix a pipeline that owns the whole target with one that owns a partition. */
 bool il_state_check_partitioning(il_state *state);
 
+/* Whether a pipeline of another name loads the same rows of the target. */
+bool il_state_has_neighbours(il_state *state);
 /* Whether this or another pipeline made the target. */
 bool il_state_target_is_ours(il_state *state);
 bool il_state_note_created(il_state *state);

@@ -8,6 +8,8 @@ static bool shape(il_merge *merge, il_columns key)
 {
     il_target *target = merge->target;
     il_origin *origin = merge->origin;
+    if (il_origin_is_followed(origin) && !il_origin_choose_trail(origin))
+        return false;
     il_column *cursor = il_origin_chosen(origin, merge->cursor);
     if (merge->cursor && !cursor)
         return il_fail(merge->sql.cx, INCLOAD_ERROR_USAGE,
@@ -19,6 +21,8 @@ static bool shape(il_merge *merge, il_columns key)
         indexed = il_columns_plus(merge->sql.cx,
                                   il_columns_of(il_columns_find(origin->chosen, origin->partition)),
                                   indexed);
+    if (origin->earlier.count) /* a value that the log does not send is found by its key */
+        indexed = key;
     origin->flagged = NULL; /* a delete is a row like any other */
     if (!il_shape_columns(merge, origin->chosen, key, indexed))
         return false;
@@ -26,7 +30,9 @@ static bool shape(il_merge *merge, il_columns key)
     merge->may_promote = !merge->batch_column;
     if (merge->batch_column && !il_batches_shape(merge, (il_columns){0}, (il_columns){0}))
         return false;
-    il_stage_declare(&merge->stages[IL_STAGE], target, "", target->loaded, (il_columns){0});
+    il_stage_declare(&merge->stages[IL_STAGE], target, "",
+                     il_columns_plus(merge->sql.cx, target->loaded, il_ordered_staged(merge)),
+                     (il_columns){0});
     return il_ok(merge->sql.cx);
 }
 

@@ -20,7 +20,7 @@ static bool stage_keys(il_merge *merge, il_sql *scope, const char *rows, il_oper
                                            : il_ok(scope->cx);
 }
 
-bool il_stage_absent_keys(il_merge *merge, const char *live)
+static bool stage_absent_keys(il_merge *merge, const char *live)
 {
     il_sql scope = il_sql_within(&merge->sql);
     il_context *cx = scope.cx;
@@ -34,8 +34,29 @@ bool il_stage_absent_keys(il_merge *merge, const char *live)
     return stage_keys(merge, &scope,
                       "$target WHERE $slice AND $present AND $key[$target.# IS NOT NULL][ AND ]"
                       " AND $unlisted($listed, $target)",
-                      IL_ABSENT) &&
+                      IL_ABSENT);
+}
+
+bool il_stage_absent_keys(il_merge *merge, const char *live)
+{
+    return stage_absent_keys(merge, live) &&
            (merge->gives == IL_SCOPE_RANGE || il_check_emptiness(merge, merge->absent > 0));
+}
+
+bool il_stage_lost_keys(il_merge *merge)
+{
+    il_sql *sql = &merge->sql;
+    il_columns key =
+        il_columns_copy(sql->cx, il_columns_minus(sql->cx, merge->key, merge->target->partition));
+    if (!merge->requested.count || !merge->appetite.deletes || merge->time_column ||
+        merge->target->is_empty || !il_merge_keeps_key_spelling(merge))
+        return il_ok(sql->cx);
+    IL_EACH (column, key)
+        column->expr = il_expand_for(sql, column, "$target.#");
+    il_let(sql, "is_requested", il_keys_condition(sql, key, &merge->requested));
+    return merge->plan->scope == IL_SCOPE_ALL && merge->prunes
+               ? il_ok(sql->cx)
+               : stage_absent_keys(merge, "$live AND $current AND $is_requested");
 }
 
 bool il_stage_withdrawn_keys(il_merge *merge, const char *keys)

@@ -102,6 +102,8 @@ static bool check_settled(il_merge *merge)
     if (has_inexact_key(merge) &&
         (key = first_key(merge, "$twins WHERE $key[$differs(twin.#, $s.#)][ OR ]")))
         return refuse_merged_keys(merge, key);
+    if (merge->plan->ordered)
+        return il_ok(sql->cx);
     key = first_key(merge,
                     "$twins WHERE twin.incload_op < 2"
                     " $sequence[AND NOT ($differs($ordered(twin.#), $ordered($s.#)))][ ]"
@@ -115,6 +117,19 @@ static bool check_settled(il_merge *merge)
     return il_ok(sql->cx);
 }
 
+static bool keep_first_rows(il_merge *merge)
+{
+    return il_exec(
+        &merge->sql,
+        "INSERT INTO $settled ($staged) SELECT $staged FROM ("
+        "  SELECT $staged, ROW_NUMBER() OVER (PARTITION BY $identity ORDER BY"
+        "           CASE WHEN incload_op < 2 THEN 0 ELSE 1 END"
+        "           $sequence[, CASE WHEN # IS NULL THEN 1 ELSE 0 END, $ordered(#) DESC][]"
+        "         ) AS incload_place"
+        "    FROM $stage) ranked"
+        " WHERE incload_place = 1");
+}
+
 bool il_settle_duplicates(il_merge *merge)
 {
     il_sql *sql = &merge->sql;
@@ -125,14 +140,7 @@ bool il_settle_duplicates(il_merge *merge)
         return il_ok(sql->cx);
     il_let(sql, "settled", settled->table.sql);
     il_let_list(sql, "staged", settled->table.columns);
-    il_exec(sql,
-            "INSERT INTO $settled ($staged) SELECT $staged FROM ("
-            "    SELECT $staged, ROW_NUMBER() OVER (PARTITION BY $identity ORDER BY"
-            "           CASE WHEN incload_op < 2 THEN 0 ELSE 1 END"
-            "           $sequence[, CASE WHEN # IS NULL THEN 1 ELSE 0 END, $ordered(#) DESC][]"
-            "           ) AS incload_place"
-            "      FROM $stage) ranked"
-            " WHERE incload_place = 1");
+    (merge->plan->ordered ? il_ordered_settle : keep_first_rows)(merge);
     if (!check_settled(merge))
         return false;
     il_let(sql, "stage", settled->table.sql);

@@ -116,24 +116,30 @@ static bool update(il_merge *merge, const char *where, il_columns copied, il_col
     return il_update_joined(merge, &merge->sql, &change, count);
 }
 
-static bool delete_rows(il_merge *merge)
+static bool has_deletes(const il_merge *merge)
 {
-    uint64_t *deleted = &merge->counts.rows[INCLOAD_ROWS_DELETED];
-    uint64_t before = il_count_for_limit(merge, "$live");
-    il_columns own = il_with_flag(merge, merge->on_update, true);
-    il_change removal = {.table = "$target",
-                         .rows = "$stage",
-                         .where = is_soft(merge) ? "$s.incload_op = 4" : "$s.incload_op > 0"};
-    if (!is_soft(merge) || by_batch(merge))
-        il_delete_joined(merge, &merge->sql, &removal, deleted);
-    if (is_soft(merge)) {
-        update(merge, "$s.incload_op = 1 AND $live", merge->values, own, deleted);
-        update(merge, "$s.incload_op > 1 AND $live", (il_columns){0}, own, deleted);
-    }
-    return merge->rewinds || il_check_delete_limit(merge, *deleted, before);
+    return merge->absent || merge->edited || merge->reads_operations;
 }
 
-static bool update_rows(il_merge *merge, bool has_deletes)
+static bool remove_rows(il_merge *merge, const char *where)
+{
+    il_let_template(&merge->sql, "is_removed",
+                    is_soft(merge) ? "$s.incload_op = 4" : "$s.incload_op > 0");
+    il_change removal = {.table = "$target", .rows = "$stage", .where = where};
+    return (is_soft(merge) && !by_batch(merge)) ||
+           il_delete_joined(merge, &merge->sql, &removal,
+                            &merge->counts.rows[INCLOAD_ROWS_DELETED]);
+}
+
+static bool flag_rows(il_merge *merge)
+{
+    uint64_t *deleted = &merge->counts.rows[INCLOAD_ROWS_DELETED];
+    il_columns own = il_with_flag(merge, merge->on_update, true);
+    return update(merge, "$s.incload_op = 1 AND $live", merge->values, own, deleted) &&
+           update(merge, "$s.incload_op > 1 AND $live", (il_columns){0}, own, deleted);
+}
+
+static bool update_rows(il_merge *merge)
 {
     uint64_t *updated = &merge->counts.rows[INCLOAD_ROWS_UPDATED];
     il_let_template(&merge->sql, "has_changed", "(1 = 0$values[ OR $differs($target.#, $s.#)][])");
@@ -143,7 +149,7 @@ static bool update_rows(il_merge *merge, bool has_deletes)
            is_soft(merge) ? "$s.incload_op = 0 AND ($has_changed OR NOT $live)"
                           : "$s.incload_op = 0 AND $has_changed",
            merge->values, il_with_flag(merge, merge->on_update, false), updated);
-    if (is_soft(merge) && has_deletes && merge->values.count)
+    if (is_soft(merge) && has_deletes(merge) && merge->values.count)
         update(merge, "$s.incload_op = 1 AND $has_changed", merge->values, merge->on_update,
                updated);
     return il_ok(merge->sql.cx);
@@ -172,20 +178,6 @@ static bool insert_rows(il_merge *merge, bool into_nothing)
 }
 
 /* Where no key is enforced, only starting afresh makes the target equal the source. */
-static bool delete_and_insert(il_merge *merge)
-{
-    uint64_t *rows = merge->counts.rows;
-    uint64_t before = il_count_for_limit(merge, "1 = 1");
-    if ((merge->gives != IL_SCOPE_RANGE && !il_check_emptiness(merge, !merge->target->is_empty)) ||
-        !il_exec_counted(&merge->sql, "DELETE FROM $target WHERE $slice AND $in_scope",
-                         &merge->absent) ||
-        !insert_rows(merge, true))
-        return false;
-    uint64_t kept = rows[INCLOAD_ROWS_INSERTED];
-    rows[INCLOAD_ROWS_DELETED] = merge->absent;
-    return il_check_delete_limit(merge, merge->absent > kept ? merge->absent - kept : 0, before);
-}
-
 static bool cannot_merge(il_merge *merge)
 {
     if (!merge->key.count)
@@ -198,49 +190,93 @@ static bool cannot_merge(il_merge *merge)
                       " HAVING COUNT(*) > 1 $key[OR # IS NULL][ ]");
 }
 
-static bool merge_stage(il_merge *merge)
-{
-    bool empty = merge->target->is_empty;
-    bool has_deletes = merge->absent || merge->edited || merge->reads_operations;
-    /* A row must exist before others refer to it, and go only once none does. Otherwise deletes
-     * come first, since they free the values that unique indexes hold. */
-    if (merge->refers_to_itself && !empty && !is_soft(merge))
-        return insert_rows(merge, false) && update_rows(merge, has_deletes) &&
-               (!has_deletes || delete_rows(merge));
-    if (!empty && !((!has_deletes || delete_rows(merge)) && update_rows(merge, has_deletes)))
-        return false;
-    bool all_updated = merge->counts.rows[INCLOAD_ROWS_UPDATED] == merge->stages[IL_STAGE].rows &&
-                       il_columns_cover(merge->key, merge->target->table.key) && !by_batch(merge);
-    return all_updated || insert_rows(merge, empty);
-}
-
-/* Below the horizon only a key's latest row can ever be shown again. */
-static bool apply_batch(il_merge *merge)
+static bool arrange_batch(il_merge *merge)
 {
     if (!il_batches_consult(merge))
         return false;
     bool is_alone = merge->is_first_batch && merge->target->is_empty && !merge->reads_operations;
-    return (is_alone || il_batches_pick_winners(merge)) && merge_stage(merge) &&
-           il_calendar_record(merge) && il_calendar_prune(merge, "$is_superseded") &&
+    return is_alone || il_batches_pick_winners(merge);
+}
+
+static bool arrange(il_merge *merge)
+{
+    if (merge->key.count && !(il_settle_duplicates(merge) && il_check_key_spelling(merge)))
+        return false;
+    if (by_batch(merge))
+        return arrange_batch(merge);
+    merge->starts_afresh = cannot_merge(merge);
+    if (merge->starts_afresh)
+        return merge->gives == IL_SCOPE_RANGE ||
+               il_check_emptiness(merge, !merge->target->is_empty);
+    if (merge->prunes && merge->plan->scope != IL_SCOPE_NONE && !merge->target->is_empty &&
+        !il_stage_absent_keys(merge, "$live AND $in_scope"))
+        return false;
+    return !merge->sequence.count || mirrors(merge) || il_ledger_guard_sequence(merge);
+}
+
+static bool has_rows_to_delete(const il_merge *merge)
+{
+    return !merge->starts_afresh && !merge->target->is_empty && has_deletes(merge);
+}
+
+/* Deletes come first, since they free the values that unique indexes hold. But a row can go only
+ * once none refers to it, which in its own table is known only at the end. */
+static bool clear(il_merge *merge)
+{
+    if (merge->starts_afresh || has_rows_to_delete(merge))
+        merge->live_before = il_count_for_limit(merge, "$live");
+    if (merge->starts_afresh)
+        return il_exec_counted(&merge->sql, "DELETE FROM $target WHERE $slice AND $in_scope",
+                               &merge->absent);
+    if (!has_rows_to_delete(merge))
+        return il_ok(merge->sql.cx);
+    il_let(&merge->sql, "is_referred", merge->referred ? merge->referred : "1 = 0");
+    return (merge->refers_to_itself || remove_rows(merge, "$is_removed AND NOT ($is_referred)")) &&
+           (!is_soft(merge) || flag_rows(merge));
+}
+
+static bool apply(il_merge *merge)
+{
+    if (merge->starts_afresh || merge->target->is_empty)
+        return insert_rows(merge, true);
+    if (merge->refers_to_itself) /* a row must exist before others refer to it */
+        return insert_rows(merge, false) && update_rows(merge);
+    if (!update_rows(merge))
+        return false;
+    bool all_updated = merge->counts.rows[INCLOAD_ROWS_UPDATED] == merge->stages[IL_STAGE].rows &&
+                       il_columns_cover(merge->key, merge->target->table.key) && !by_batch(merge);
+    return all_updated || insert_rows(merge, false);
+}
+
+/* Below the horizon only a key's latest row can ever be shown again. */
+static bool finish_batch(il_merge *merge)
+{
+    return il_calendar_record(merge) && il_calendar_prune(merge, "$is_superseded") &&
            il_calendar_prune(merge,
                              "$among(SELECT $key FROM $target WHERE $slice AND $live"
                              " AND $batch_of($target) < $horizon, $ledger)");
 }
 
-static bool apply(il_merge *merge)
+static bool finish(il_merge *merge)
 {
-    if (merge->key.count && !(il_settle_duplicates(merge) && il_check_key_spelling(merge)))
-        return false;
-    if (by_batch(merge))
-        return apply_batch(merge);
-    if (cannot_merge(merge))
-        return delete_and_insert(merge);
-    if (merge->prunes && merge->plan->scope != IL_SCOPE_NONE && !merge->target->is_empty &&
-        !il_stage_absent_keys(merge, "$live AND $in_scope"))
-        return false;
-    return (!merge->sequence.count || mirrors(merge) || il_ledger_guard_sequence(merge)) &&
-           merge_stage(merge);
+    uint64_t *rows = merge->counts.rows;
+    if (has_rows_to_delete(merge) && (merge->refers_to_itself || merge->referred))
+        remove_rows(merge, "$is_removed");
+    uint64_t lost = rows[INCLOAD_ROWS_DELETED];
+    if (merge->starts_afresh) {
+        uint64_t kept = rows[INCLOAD_ROWS_INSERTED];
+        rows[INCLOAD_ROWS_DELETED] = merge->absent;
+        lost = merge->absent > kept ? merge->absent - kept : 0;
+    }
+    return (merge->rewinds || il_check_delete_limit(merge, lost, merge->live_before)) &&
+           (!by_batch(merge) || finish_batch(merge));
 }
 
-const il_kernel il_kernel_mirror = {.shape = shape, .apply = apply};
-const il_kernel il_kernel_upsert = {.needs_key = true, .shape = shape, .apply = apply};
+const il_kernel il_kernel_mirror = {
+    .shape = shape, .arrange = arrange, .clear = clear, .apply = apply, .finish = finish};
+const il_kernel il_kernel_upsert = {.needs_key = true,
+                                    .shape = shape,
+                                    .arrange = arrange,
+                                    .clear = clear,
+                                    .apply = apply,
+                                    .finish = finish};

@@ -176,6 +176,7 @@ bool il_history_shape(il_merge *merge, il_columns key)
                                  (merge->gives == IL_SCOPE_NONE || merge->gives == IL_SCOPE_RANGE);
     merge->has_key_index = has_key_index(merge);
     merge->sifts = merge->is_snapshot;
+    il_let(&merge->sql, "live", "1 = 1");
     il_let_template(&merge->sql, "current", "$is_open($target)");
     il_calendar_declare(merge, target->loaded, merge->key);
     il_shape_stages(merge);

@@ -64,7 +64,8 @@ bool il_merge_prepare(il_merge *merge)
     merge->batch_column = merge->gives == IL_SCOPE_BATCH ? merge->cursor : NULL;
     if (strategy->time_column)
         merge->time_column = il_origin_column(merge->origin, strategy->time_column, "time");
-    return il_ok(merge->sql.cx) && il_shape_key(merge, &key) && merge->kernel->shape(merge, key);
+    return il_ok(merge->sql.cx) && il_shape_key(merge, &key) && merge->kernel->shape(merge, key) &&
+           il_ordered_check(merge);
 }
 
 static bool create_stages(il_merge *merge)
@@ -85,22 +86,41 @@ il_select il_merge_select(il_merge *merge)
 {
     il_context *cx = merge->sql.cx;
     il_target *target = merge->target;
-    il_columns read = il_columns_plus(cx, target->read, merge->also_read);
+    bool ordered = merge->plan->ordered;
+    il_columns timing =
+        il_columns_plus(cx, merge->also_read, ordered ? merge->of_changes : (il_columns){0});
+    il_columns read = il_columns_plus(cx, target->read, timing);
     il_appetite appetite = merge->appetite;
     il_plan plan = *merge->plan;
     appetite.key = merge->key;
-    appetite.timing = il_columns_plus(cx, merge->sequence, merge->also_read);
-    appetite.key_is_unique = merge->key_is_unique;
-    appetite.departures &= !target->is_empty;
+    appetite.timing = il_columns_plus(cx, merge->sequence, timing);
+    merge->key_is_unique &= !ordered;
+    appetite.key_is_unique = merge->key_is_unique || ordered;
+    appetite.departures &= !target->is_empty || ordered;
     /* Without a key, rows from outside the range could not be told from those that are there. */
     if (plan.range && merge->prunes && !merge->keys_rows && !target->is_empty)
         plan.where = plan.range;
     il_select select =
         il_plan_select(&plan, merge->origin, read, &appetite, il_operation_column(&merge->sql));
     merge->reads_operations = select.columns.count > read.count;
-    if (merge->may_promote && !merge->reads_operations)
+    for (size_t i = IL_STAGE; i <= IL_SETTLED && !ordered; i++)
+        if (merge->stages[i].residence == IL_NOT_MADE)
+            merge->stages[i].table.columns =
+                il_columns_minus(cx, merge->stages[i].table.columns, merge->of_changes);
+    if (merge->may_promote && !merge->reads_operations && !ordered)
         il_stage_offer_as_target(&merge->stages[IL_STAGE]);
     return select;
+}
+
+bool il_merge_keeps_key_spelling(const il_merge *merge)
+{
+    IL_EACH (column, merge->key) {
+        const il_type *type = &il_columns_find(merge->target->read, column->name)->type;
+        if (il_type_has(type, IL_LOOSE) && type->kind != IL_INT && type->kind != IL_TEXT &&
+            !il_type_fits(type, &column->type))
+            return false;
+    }
+    return true;
 }
 
 bool il_merge_read_nothing(const il_merge *merge)
@@ -123,11 +143,8 @@ static void bind_stage(il_merge *merge)
 static void learn_habits(il_merge *merge)
 {
     const il_table *table = &merge->target->table;
-    il_sql scope = il_sql_within(&merge->sql);
+    il_sql scope = il_table_scope(&merge->sql, table);
     il_rows habits = {0};
-    il_let_value(&scope, "relation", table->sql);
-    il_let_value(&scope, "schema_name", table->schema);
-    il_let_value(&scope, "table_name", table->name);
     if (table->exists && il_sql_has(&scope, "table_habits"))
         il_query(&scope, "$table_habits", &habits);
     merge->refers_to_itself = il_rows_int(&habits, 0, 0) > 0;
@@ -184,28 +201,57 @@ static void count_unchanged(il_merge *merge)
     rows[INCLOAD_ROWS_UNCHANGED] = seen > changed ? seen - changed : 0;
 }
 
-bool il_merge_apply(il_merge *merge)
+static bool take_step(il_merge *merge, bool (*step)(il_merge *))
+{
+    il_context *cx = merge->sql.cx;
+    if (!il_ok(cx) || !step || merge->promoted || step(merge))
+        return il_ok(cx);
+    if (il_failed_with(cx, INCLOAD_ERROR_DATA) && cx->error->sql)
+        il_explain(cx, il_format(cx, "%s refuses the rows: ", merge->target->table.label),
+                   "; correct them, or make the pipeline's key and strategy suit the table's "
+                   "constraints");
+    return false;
+}
+
+static bool make_ready(il_merge *merge)
 {
     il_sql *sql = &merge->sql;
     il_stage *stage = &merge->stages[IL_STAGE];
+    bool built = !merge->target->db->session.facts.transactional_ddl;
     bind_stage(merge);
     if (merge->edited)
         stage->rows = (uint64_t)il_query_int(sql, "SELECT COUNT(*) FROM $stage");
-    bool built = !merge->target->db->session.facts.transactional_ddl;
     if (!built)
         il_ledger_build(merge);
-    if (stage->promotable && il_stage_promote(stage)) {
+    merge->promoted = stage->promotable && il_stage_promote(stage);
+    if (merge->promoted)
         merge->counts.rows[INCLOAD_ROWS_INSERTED] = stage->rows;
-    } else if (built || il_target_build(merge->target)) {
-        if (merge->starts_over && merge->ledger.exists)
-            il_exec(sql, "DELETE FROM $ledger");
-        if (il_merge_study_stage(merge) && il_check_nulls(merge))
-            merge->kernel->apply(merge);
-    }
+    if (merge->promoted || !(built || il_target_build(merge->target)))
+        return il_ok(sql->cx);
+    if (merge->starts_over && merge->ledger.exists)
+        il_exec(sql, "DELETE FROM $ledger");
+    return il_merge_study_stage(merge) && il_ordered_resolve(merge) && il_check_nulls(merge) &&
+           il_stage_lost_keys(merge);
+}
+
+bool il_merge_arrange(il_merge *merge)
+{
+    return take_step(merge, make_ready) && take_step(merge, merge->kernel->arrange);
+}
+
+bool il_merge_clear(il_merge *merge)
+{
+    return take_step(merge, merge->kernel->clear);
+}
+
+bool il_merge_apply(il_merge *merge)
+{
+    return take_step(merge, merge->kernel->apply);
+}
+
+bool il_merge_finish(il_merge *merge)
+{
+    take_step(merge, merge->kernel->finish);
     count_unchanged(merge);
-    if (!il_ok(sql->cx) && sql->cx->error->sql && il_failed_with(sql->cx, INCLOAD_ERROR_DATA))
-        il_explain(sql->cx, il_format(sql->cx, "%s refuses the rows: ", merge->target->table.label),
-                   "; correct them, or make the pipeline's key and strategy suit the table's "
-                   "constraints");
-    return il_ok(sql->cx);
+    return il_ok(merge->sql.cx);
 }

@@ -5,6 +5,7 @@
 #include "lane/plan.h"
 #include "state/log.h"
 #include "strategy/intervals.h"
+#include "table/keys.h"
 
 typedef struct il_merge il_merge;
 
@@ -13,7 +14,12 @@ typedef struct il_kernel {
 
     /* Maps the columns to the target, and declares the stages and the ledger. */
     bool (*shape)(il_merge *merge, il_columns key);
+    /* The steps of a merge; all but `apply` are optional. A job takes each for all its targets, and
+     * the two that delete from the last target to the first. */
+    bool (*arrange)(il_merge *merge); /* works on the stage alone */
+    bool (*clear)(il_merge *merge);   /* deletes what nothing refers to */
     bool (*apply)(il_merge *merge);
+    bool (*finish)(il_merge *merge); /* deletes the rest */
 
     /* Optional: whether no later snapshot has been loaded. */
     bool (*is_latest)(il_merge *merge);
@@ -52,10 +58,12 @@ struct il_merge {
     il_moment started;
     const char *time; /* the batch, the as-of time, or where to rewind to; may be NULL */
     bool rewinds;
-    bool starts_over;   /* what the ledger says is void */
-    bool edited;        /* the host may have changed the stage */
-    uint64_t spared;    /* rows that were read but not staged, as they are unchanged */
-    bool has_every_key; /* it is known that no key is absent */
+    bool starts_over;     /* what the ledger says is void */
+    bool edited;          /* the host may have changed the stage */
+    uint64_t spared;      /* rows that were read but not staged, as they are unchanged */
+    bool has_every_key;   /* it is known that no key is absent */
+    il_keys requested;    /* keys that the host asked for */
+    const char *referred; /* a condition: another target of the job refers to this row; or NULL */
 
     /* Set by il_merge_prepare. */
     const il_kernel *kernel;
@@ -68,7 +76,8 @@ struct il_merge {
     il_columns on_insert; /* the library's own, with their literals */
     il_columns on_update;
     il_column flag; /* for soft deletes or current versions; it has no name if there is none */
-    il_columns also_read; /* from the source into the stage, beside the loaded columns */
+    il_columns also_read;  /* from the source into the stage, beside the loaded columns */
+    il_columns of_changes; /* the same, for rows that are changes */
     const il_column *batch_column;
     const il_column *time_column;
     il_timeline timeline; /* it has no scope unless rows have times */
@@ -96,6 +105,9 @@ struct il_merge {
     bool wrote; /* something that the counts do not show */
     il_calendar calendar;
     uint64_t absent;
+    uint64_t live_before; /* for the delete limit */
+    bool starts_afresh;
+    bool promoted;
     il_counts counts;
 };
 
@@ -122,11 +134,29 @@ bool il_merge_keep_strays(il_merge *merge);
 
 /* Tells the planner of the stage, before the first statement that joins it. */
 bool il_merge_study_stage(il_merge *merge);
+/* Whether a key from the target can be looked for in the source as it is written. */
+bool il_merge_keeps_key_spelling(const il_merge *merge);
 bool il_merge_read_nothing(const il_merge *merge);
 
 /* Whether some rows were spared, and yet no key outside the stage is to change. */
 bool il_merge_changes_only_staged(const il_merge *merge);
+/* See il_kernel. */
+bool il_merge_arrange(il_merge *merge);
+bool il_merge_clear(il_merge *merge);
 bool il_merge_apply(il_merge *merge);
+bool il_merge_finish(il_merge *merge);
+
+/* ---- ordered.c: rows that are changes ---- */
+
+/* Before and after the columns are mapped. */
+bool il_ordered_check(il_merge *merge);
+void il_ordered_shape(il_merge *merge);
+/* Those columns as a stage has them. */
+il_columns il_ordered_staged(il_merge *merge);
+/* Fills in unsent values, and turns truncations into deletes. */
+bool il_ordered_resolve(il_merge *merge);
+/* Leaves in the stage @p settled the outcome for each key and time. */
+bool il_ordered_settle(il_merge *merge);
 
 /* ---- shape.c ---- */
 
@@ -162,6 +192,8 @@ bool il_check_delete_limit(il_merge *merge, uint64_t deleted, uint64_t before);
 /* Adds an IL_ABSENT row for each key that meets @p live in the target and was not read. */
 bool il_stage_absent_keys(il_merge *merge, const char *live);
 
+/* The same for the keys that the host asked for. */
+bool il_stage_lost_keys(il_merge *merge);
 /* Adds an IL_WITHDRAWN row for each key that a finished query gives and the stage lacks. */
 bool il_stage_withdrawn_keys(il_merge *merge, const char *keys);
 bool il_analyze(il_merge *merge, const il_stage *stage);

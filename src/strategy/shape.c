@@ -159,6 +159,7 @@ bool il_shape_columns(il_merge *merge, il_columns data, il_columns key, il_colum
     il_let_list(sql, "key", merge->key);
     il_let_list(sql, "sequence", merge->sequence);
     il_let_list(sql, "values", merge->values);
+    il_ordered_shape(merge);
     return add_control_column(merge, INCLOAD_COLUMN_INSERTED_AT, "time of insertion") &&
            add_control_column(merge, INCLOAD_COLUMN_UPDATED_AT, "time of update") &&
            add_control_column(merge, INCLOAD_COLUMN_SOURCE, "name of the source");
@@ -168,7 +169,7 @@ void il_shape_stages(il_merge *merge)
 {
     il_sql *sql = &merge->sql;
     il_target *target = merge->target;
-    il_columns columns = target->loaded;
+    il_columns columns = il_columns_plus(sql->cx, target->loaded, il_ordered_staged(merge));
     il_columns identity = merge->key;
     if (merge->timeline.sql) {
         il_column time = il_timeline_column(&merge->timeline, "incload_time");

@@ -86,7 +86,7 @@ static bool choose_columns(il_origin *origin)
     il_context *cx = origin->sql.cx;
     const incload_source *source = origin->source;
     if (!source->columns.count)
-        origin->chosen = il_columns_copy(cx, origin->table.columns);
+        origin->chosen = il_columns_copy(cx, il_origin_stored(origin));
     for (size_t i = 0; i < source->columns.count; i++) {
         const il_column *found = il_origin_column(origin, source->columns.at[i], "chosen column");
         if (!found)
@@ -196,9 +196,18 @@ static bool add_conditions(il_origin *origin)
 bool il_origin_open(il_origin *origin, il_context *cx, const incload_source *source, incload_db *db,
                     il_partition partition)
 {
+    return il_origin_find(origin, cx, source, db) && il_origin_choose(origin, partition);
+}
+
+bool il_origin_find(il_origin *origin, il_context *cx, const incload_source *source, incload_db *db)
+{
     *origin = (il_origin){.source = source, .db = db, .sql = il_db_sql(cx, db), .within = "1 = 1"};
-    if (!(source->query ? open_query(origin) : open_table(origin)))
-        return false;
+    return source->query ? open_query(origin) : open_table(origin);
+}
+
+bool il_origin_choose(il_origin *origin, il_partition partition)
+{
+    il_context *cx = origin->sql.cx;
     IL_EACH (column, origin->table.columns)
         column->expr = il_expand_for(&origin->sql, column, "$src.#");
     origin->table.key = il_columns_copy(cx, origin->table.key);

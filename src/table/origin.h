@@ -10,6 +10,11 @@ typedef struct il_partition {
     const char *value;
 } il_partition;
 
+/* The first of the change columns, and of the hidden ones. The last is one for each of `earlier`:
+ * what it held when the unsent values were last seen. */
+enum { IL_CHANGE_LETTER, IL_CHANGE_ORDER, IL_CHANGE_TIME, IL_CHANGE_USER, IL_CHANGE_NAMES };
+typedef enum il_hidden { IL_HIDDEN_OPERATION, IL_HIDDEN_UNSENT, IL_HIDDEN_EARLIER } il_hidden;
+
 typedef struct il_origin {
     const incload_source *source;
     incload_db *db;
@@ -27,10 +32,21 @@ typedef struct il_origin {
     const char *filter;  /* rows can leave this one; NULL if there is none */
     const char *flagged; /* the condition for a delete; NULL if there is none */
     const il_column *flag;
+    const char *withheld; /* names of the table's columns that the capture does not have */
+
+    /* For a capture that sees each change. The table's columns end with the change columns. */
+    size_t change_columns;
+    il_columns hidden;  /* what its rows have beyond those, as il_hidden lists */
+    il_columns earlier; /* the columns that name a row in the log, if values can be unsent */
 } il_origin;
 
 bool il_origin_open(il_origin *origin, il_context *cx, const incload_source *source, incload_db *db,
                     il_partition partition);
+
+/* The same in two steps, between which a capture can change what columns there are. */
+bool il_origin_find(il_origin *origin, il_context *cx, const incload_source *source,
+                    incload_db *db);
+bool il_origin_choose(il_origin *origin, il_partition partition);
 
 /* The source's column that a host named for some @p role; NULL on failure. */
 il_column *il_origin_column(il_origin *origin, const char *typed, const char *role);
@@ -43,5 +59,27 @@ void il_origin_set_bounds(il_origin *origin, const char *low, const char *high);
 
 /* A digest of everything that decides which rows and columns are loaded. */
 const char *il_origin_shape(il_origin *origin, il_columns loaded);
+
+/* ---- followed.c ---- */
+
+/* Keeps only these of the table's columns. */
+void il_origin_narrow(il_origin *origin, il_columns kept);
+/* Adds change columns up to the one called @p last, and gives the table its own name as an alias,
+ * so that rows from elsewhere can stand in for it. */
+bool il_origin_follow(il_origin *origin, size_t last, il_columns earlier);
+static inline bool il_origin_is_followed(const il_origin *origin)
+{
+    return origin->change_columns > 0;
+}
+/* The table's own columns; one of the change columns; whether a column is one. */
+il_columns il_origin_stored(const il_origin *origin);
+il_column *il_origin_change_column(const il_origin *origin, size_t which);
+bool il_origin_is_change_column(const il_origin *origin, const il_column *column);
+/* Chooses the change columns that an audit trail has. */
+bool il_origin_choose_trail(il_origin *origin);
+/* A relation that stands in for the table: a SELECT that ends in @p rest, with the expressions
+ * @p given for the columns of those names, and NULL for the others. */
+const char *il_origin_stand_in(const il_origin *origin, il_context *cx, il_columns given,
+                               const char *rest);
 
 #endif

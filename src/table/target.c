@@ -74,11 +74,14 @@ static bool match(il_target *target, il_columns data, const il_column *wanted, i
 static bool skip(il_target *target, const il_origin *origin, const il_column *wanted)
 {
     il_context *cx = target->sql.cx;
-    if (origin->source->columns.count)
-        return il_fail(cx, INCLOAD_ERROR_NOT_FOUND,
-                       "%s has no column %s, which was chosen; add it, or rename it to one of: %s",
-                       target->table.label, wanted->name,
-                       il_columns_names(cx, target->table.columns));
+    if (il_origin_is_change_column(origin, wanted) &&
+        !il_same_text(wanted->expr, il_origin_change_column(origin, IL_CHANGE_LETTER)->expr))
+        return true;
+    if (origin->source->columns.count || il_origin_is_change_column(origin, wanted))
+        return il_fail(
+            cx, INCLOAD_ERROR_NOT_FOUND,
+            "%s has no column %s, which is to be loaded; add it, or rename it to one of: %s",
+            target->table.label, wanted->name, il_columns_names(cx, target->table.columns));
     target->skipped = il_join(cx, target->skipped, ", ", wanted->name);
     return true;
 }
@@ -95,6 +98,7 @@ bool il_target_map(il_target *target, const il_origin *origin, il_columns data, 
                    size_t more_indexed)
 {
     il_context *cx = target->sql.cx;
+    target->skipped = origin->source->columns.count ? NULL : origin->withheld;
     il_room room = {.index_width = indexed.count + more_indexed, .table_width = data.count + 4};
     IL_EACH (wanted, data) {
         il_column *found = NULL;

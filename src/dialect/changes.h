@@ -1,0 +1,52 @@
+/* What it takes to see a table's changes, and its foreign keys. None of it has a standard form.
+ *
+ *   list_references      query: (constraint, column, parent's schema, parent, parent's column, rule
+ * on delete, rule on update) for $relation, in key order defer_references     lets the transaction
+ * check foreign keys at its end, as far as they allow copies_past_snapshot exists where INSERT ...
+ * SELECT does not read the transaction's snapshot list_installed       query: (kind, schema, name)
+ * of the library's objects in $schema_name that have $id in their name, or as views in their text;
+ * dependents first drop_installed       drops the $kind $object wait_at_most         bounds the
+ * transaction's waits for locks to $patience milliseconds script_start, script_end, statement_end
+ *                        what the database's own client needs around statements
+ *   grantee              the role $role, or $role at $host where accounts have hosts
+ *
+ * A change table $changes records the columns $published of $table. Its rows are found by $key, and
+ * a change of $identity is a delete and an insert. $keeps_old, $keeps_new and $keeps_inserts are
+ * conditions that say which other rows are wanted. The `expr` of a published column is a literal of
+ * a comma and its name.
+ *
+ *   order_column         the definition of incload_order
+ *   change_time          the present, in a trigger
+ *   hold_writers         keeps the table's writers out until the transaction ends
+ *   retype               gives a column of $changes its new type, and keeps its values
+ *   trigger_body         the function $recorder's text, which create_recorder takes as $body
+ *   trigger_a to _d      statements that create the triggers, named with $trigger_name
+ *   key_is_deferrable    query: 1 if rows can share a key for a while
+ *   list_rivals          query: (index, column, collation) of the unique indexes through which
+ *                        writing a row can remove another without a trigger
+ *   cascade_trigger      where cascades fire no trigger: one on $parent, before $event, with $steps
+ *   count_guards         query: what is_sound compares with $guards
+ *   is_sound             whether the triggers are there and complete
+ *   incarnation          text that changes when rows may have come or gone with no trigger
+ *   truncates_silently   exists where TRUNCATE fires no trigger
+ *   ids_in_gaps          query: the `id` of the change rows that lie in the $gaps
+ *   delete_changes       deletes those that meet $1, and reads no others
+ *   row_print            a value that differs for rows that differ in $digested
+ *   increment_view       creates the $view of an image's $increment, after increment_function
+ *
+ * The macros of the log are in postgres_log.c. */
+#ifndef IL_DIALECT_CHANGES_H
+#define IL_DIALECT_CHANGES_H
+
+#include "dialect/dialect.h"
+
+extern const il_macro il_postgres_changes[], il_mysql_changes[], il_sqlite_changes[];
+extern const il_macro il_postgres_log[];
+
+/* The type of a PostgreSQL column as its table declares it. */
+const char *il_postgres_declared(const il_column *column);
+
+/* Adds the tables that go with a driver to the two places at @p macros. */
+void il_add_change_macros(const il_macro **macros, const il_driver *driver);
+
+#endif

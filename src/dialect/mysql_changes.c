@@ -1,0 +1,124 @@
+/* Change tables on MariaDB and MySQL. See changes.h. */
+#include "dialect/changes.h"
+
+const il_macro il_mysql_changes[] = {
+    {"list_references",
+     "SELECT k.constraint_name, k.column_name, k.referenced_table_schema, k.referenced_table_name,"
+     "       k.referenced_column_name, r.delete_rule, r.update_rule"
+     "  FROM information_schema.key_column_usage k"
+     "  LEFT JOIN information_schema.referential_constraints r"
+     "    ON r.constraint_schema = $schema_name AND r.table_name = $table_name"
+     "   AND r.constraint_name = k.constraint_name"
+     " WHERE k.table_schema = $schema_name AND k.table_name = $table_name"
+     "   AND k.referenced_table_name IS NOT NULL ORDER BY k.constraint_name, k.ordinal_position",
+     NULL},
+    /* A trigger lies in its table's schema, which may be any. */
+    {"list_installed",
+     "SELECT 'VIEW', table_schema, table_name, 1 FROM information_schema.views"
+     " WHERE table_schema = $schema_name"
+     "   AND (INSTR(table_name, $id) OR INSTR(view_definition, $id))"
+     " UNION ALL SELECT 'TRIGGER', trigger_schema, trigger_name, 2"
+     "  FROM information_schema.triggers WHERE INSTR(trigger_name, $id)"
+     " UNION ALL SELECT 'TABLE', table_schema, table_name, 3 FROM information_schema.tables"
+     " WHERE table_schema = $schema_name AND table_type = 'BASE TABLE' AND INSTR(table_name, $id)"
+     " ORDER BY 4",
+     NULL},
+    {"drop_installed", "DROP $kind IF EXISTS $object", NULL},
+    {"wait_at_most", "SET lock_wait_timeout = CEIL($patience / 1000)", NULL},
+    {"wait_as_before", "SET lock_wait_timeout = DEFAULT", NULL},
+    /* A trigger keeps the modes that it was made under. */
+    {"script_start",
+     "SET NAMES utf8mb4, explicit_defaults_for_timestamp = 1,"
+     " sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION';\nDELIMITER ;;\n",
+     NULL},
+    {"script_end", "DELIMITER ;\n", NULL},
+    {"statement_end", ";;\n", NULL},
+    {"grantee", "$role@$host", NULL},
+    {"accounts_have_hosts", "", NULL},
+
+    /* In it, INSERT ... SELECT reads the latest rows and not the snapshot. */
+    {"isolate_both", "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ", NULL},
+    {"copies_past_snapshot", "", NULL},
+
+    {"order_column", "incload_order bigint NOT NULL AUTO_INCREMENT PRIMARY KEY", NULL},
+    /* The start of the statement may lie before the commit of the row's previous writer. */
+    {"change_time",
+     "UTC_TIMESTAMP(6) + INTERVAL TIMESTAMPDIFF(MICROSECOND, NOW(6), SYSDATE(6)) MICROSECOND",
+     NULL},
+    {"retype", "$change_type($changes)", NULL},
+    {"trigger_name", "$name", NULL},
+    {"names_have_schemas", "", NULL},
+    /* What an ALTER can cause: a table or column that is gone, or a value that no longer fits. */
+    {"guarded",
+     "FOR EACH ROW BEGIN"
+     " DECLARE incload_at DATETIME(6) DEFAULT $change_time;"
+     " DECLARE incload_names LONGTEXT CHARACTER SET utf8mb4;"
+     " DECLARE EXIT HANDLER FOR 1054, 1146, 1264, 1265, 1267, 1292, 1366, 1367, 1406, 1411, 1416,"
+     " 1525, 3140, 4025, 4078, 4079 $record_mark('R'); $1; END",
+     NULL},
+    {"recorded",
+     "INSERT INTO $changes (incload_operation, incload_changed_at, incload_user, incload_changed,"
+     " $published)",
+     NULL},
+    {"record", "$recorded VALUES ($2, incload_at, USER(), incload_names, $published[$1.#])", NULL},
+    {"trigger_a",
+     "CREATE TRIGGER $trigger_a_name AFTER INSERT ON $table $guarded($record(NEW, 'I'))", NULL},
+    {"trigger_b",
+     "CREATE TRIGGER $trigger_b_name AFTER DELETE ON $table $guarded($record(OLD, 'D'))", NULL},
+    {"trigger_c", "CREATE TRIGGER $trigger_c_name AFTER UPDATE ON $table $guarded($on_update)",
+     NULL},
+    {"on_update",
+     "SET incload_names = SUBSTR(CONCAT($published[IF($differs(OLD.#, NEW.#), $expr, '')]), 2);"
+     " IF false$identity[ OR $differs(OLD.#, NEW.#)][] THEN $record(OLD, 'D'); $record(NEW, 'I');"
+     " ELSEIF incload_names <> '' THEN"
+     "  IF $keeps_old THEN $record(OLD, 'O'); END IF;"
+     "  IF $keeps_new THEN $record(NEW, 'U'); END IF;"
+     " END IF",
+     NULL},
+    {"cascade_trigger",
+     "CREATE TRIGGER $trigger BEFORE $event ON $parent"
+     " $guarded(IF @@foreign_key_checks THEN $steps END IF)",
+     NULL},
+    /* Without the lock these would read the writer's snapshot, which the cascade does not. */
+    {"cascade_deletes",
+     "$recorded SELECT 'D', incload_at, USER(), NULL, $published[incload_0.#]"
+     " FROM $descendants WHERE $are_children LOCK IN SHARE MODE; ",
+     NULL},
+    {"cascade_spoils",
+     "IF $is_affected THEN INSERT INTO $changes (incload_operation, incload_changed_at)"
+     " SELECT 'R', incload_at FROM $child WHERE $are_children LIMIT 1 LOCK IN SHARE MODE; END IF; ",
+     NULL},
+    {"count_guards",
+     "SELECT 0$ancestors[ + (SELECT COUNT(*) FROM information_schema.referential_constraints"
+     " WHERE $expr AND CONCAT(delete_rule, update_rule) REGEXP 'CASCADE|SET')][]",
+     NULL},
+    {"is_sound",
+     "0$triggered[ + (SELECT COUNT(*) FROM information_schema.triggers"
+     " WHERE $expr AND INSTR(trigger_name, $id))][] = $triggers AND ($count_guards) = $guards",
+     NULL},
+    {"is_table_of_reference", "constraint_schema = $schema_name AND table_name = $table_name",
+     NULL},
+    {"is_table_of_trigger",
+     "event_object_schema = $schema_name AND event_object_table = $table_name", NULL},
+    /* Partitions are dropped, exchanged and truncated without a word. */
+    {"incarnation",
+     "SELECT SUM(CRC32(CONCAT(partition_name, create_time))) FROM information_schema.partitions"
+     " WHERE table_schema = $schema_name AND table_name = $table_name",
+     NULL},
+    {"is_followable",
+     "SELECT table_type <> 'VIEW' AND $engine_rolls_back FROM information_schema.tables t"
+     " WHERE table_schema = $schema_name AND table_name = $table_name",
+     NULL},
+    {"truncates_silently", "", NULL},
+    {"ids_in_gaps",
+     "SELECT c.incload_order AS id FROM ($gaps) g STRAIGHT_JOIN $changes c"
+     " ON c.incload_order > g.after_id AND c.incload_order < g.before_id",
+     NULL},
+    {"delete_changes", "DELETE $changes FROM $changes FORCE INDEX (PRIMARY) WHERE $1", NULL},
+    {"row_print", "$row_digest", NULL},
+    {"increment_view",
+     "CREATE VIEW $view AS SELECT incload_operation, $shown FROM $increment"
+     " LEFT JOIN $table USING ($key)",
+     NULL},
+    {NULL, NULL, NULL},
+};

@@ -1,0 +1,157 @@
+/* Change tables on PostgreSQL. See changes.h. */
+#include "dialect/changes.h"
+
+/* The values are taken inside a block that survives any ALTER, and written outside it, so that no
+ * row costs a subtransaction id.
+ *
+ * A change that another trigger makes can be recorded before the one that caused it, and a
+ * deferrable key can be given to one row before it is taken from another. So in those cases each
+ * key's row is looked up, and the last record of a key is always its true state. */
+static const char trigger_body[] =
+    "DECLARE\n"
+    "  incload_old $changes; incload_back $changes; incload_new $changes;\n"
+    "  incload_at timestamptz := clock_timestamp();\n"
+    "  incload_moved boolean := true; incload_doubt boolean; incload_names text;\n"
+    "BEGIN\n"
+    "  IF TG_OP = 'TRUNCATE' THEN $record_mark('T'); RETURN NULL; END IF;\n"
+    "  IF pg_trigger_depth() > 1 THEN PERFORM set_config('incload.nested', 'on', true); END IF;\n"
+    "  incload_doubt := $has_key AND ($deferrable OR current_setting('incload.nested', true) = 'on');\n"
+    "  BEGIN\n"
+    "    IF TG_OP = 'UPDATE' THEN\n"
+    "      incload_names := substr(''$published[ || CASE WHEN $differs(OLD.#, NEW.#)"
+    " THEN $expr ELSE '' END][], 2);\n"
+    "      IF incload_names = '' THEN RETURN NULL; END IF;\n"
+    "      incload_moved := false$identity[ OR $differs(OLD.#, NEW.#)][];\n"
+    "    END IF;\n"
+    "    IF TG_OP <> 'INSERT' AND (incload_moved OR $keeps_old) THEN\n"
+    "      $take(incload_old, OLD, CASE WHEN incload_moved THEN 'D' ELSE 'O' END);\n"
+    "      IF incload_moved AND incload_doubt THEN $look_up(incload_back, OLD, 'I'); END IF;\n"
+    "    END IF;\n"
+    "    IF TG_OP <> 'DELETE' AND (incload_moved OR $keeps_new) THEN\n"
+    "      IF incload_doubt THEN $look_up(incload_new, NEW, $put);\n"
+    "      ELSE $take(incload_new, NEW, $put); END IF;\n"
+    "    END IF;\n"
+    "  EXCEPTION WHEN syntax_error_or_access_rule_violation OR data_exception THEN\n"
+    "    $record_mark('R'); RETURN NULL;\n"
+    "  END;\n"
+    "  $record(incload_old); $record(incload_back); $record(incload_new);\n"
+    "  RETURN NULL;\n"
+    "END";
+
+const il_macro il_postgres_changes[] = {
+    {"list_references",
+     "SELECT f.oid, a.attname, n.nspname, p.relname, b.attname,"
+     "       $rule(f.confdeltype), $rule(f.confupdtype)"
+     "  FROM pg_constraint f JOIN pg_class p ON p.oid = f.confrelid"
+     "  JOIN pg_namespace n ON n.oid = p.relnamespace"
+     " CROSS JOIN generate_subscripts(f.conkey, 1) k"
+     "  JOIN pg_attribute a ON a.attrelid = f.conrelid AND a.attnum = f.conkey[k]"
+     "  JOIN pg_attribute b ON b.attrelid = f.confrelid AND b.attnum = f.confkey[k]"
+     " WHERE f.conrelid = $relation::regclass AND f.contype = 'f' ORDER BY f.oid, k",
+     NULL},
+    {"rule", "CASE $1 WHEN 'c' THEN 'CASCADE' WHEN 'n' THEN 'SET NULL' END", NULL},
+    {"defer_references", "SET CONSTRAINTS ALL DEFERRED", NULL},
+    /* Dropping a function takes its triggers along. */
+    {"list_installed",
+     "SELECT kind, nspname, name FROM pg_namespace n, LATERAL ("
+     " SELECT 'VIEW', relname, 1 FROM pg_class WHERE relnamespace = n.oid AND relkind = 'v'"
+     "    AND strpos(relname || pg_get_viewdef(oid), $id) > 0"
+     " UNION ALL SELECT 'FUNCTION', proname, 2 FROM pg_proc WHERE pronamespace = n.oid"
+     "    AND strpos(proname, $id) > 0"
+     " UNION ALL SELECT 'TABLE', relname, 3 FROM pg_class WHERE relnamespace = n.oid"
+     "    AND relkind = 'r' AND strpos(relname, $id) > 0) found (kind, name, place)"
+     " WHERE nspname = $schema_name ORDER BY place",
+     NULL},
+    {"drop_installed", "DROP $kind IF EXISTS $object CASCADE", NULL},
+    {"wait_at_most", "SET LOCAL lock_timeout = $patience", NULL},
+    {"script_start",
+     "SET client_encoding = 'UTF8';\nSET standard_conforming_strings = on;\nBEGIN;\n", NULL},
+    {"script_end", "COMMIT;\n", NULL},
+    {"statement_end", ";\n", NULL},
+    {"grantee", "$role", NULL},
+    {"grant_schema", "GRANT USAGE ON SCHEMA $schema TO $grantee", NULL},
+
+    {"order_column", "incload_order bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY", NULL},
+    {"without_zone", "($1 AT TIME ZONE 'UTC')", NULL},
+    {"change_time", "clock_timestamp()", NULL},
+    {"hold_writers", "LOCK TABLE $table IN SHARE ROW EXCLUSIVE MODE", NULL},
+    /* A view would forbid ALTER TYPE, so it goes with the old column. */
+    {"retype",
+     "ALTER TABLE $changes RENAME # TO incload_retyped; ALTER TABLE $changes ADD # $type;"
+     " UPDATE $changes SET # = CAST(CAST(incload_retyped AS text) AS $native);"
+     " ALTER TABLE $changes DROP incload_retyped CASCADE",
+     NULL},
+    {"key_is_deferrable",
+     "SELECT COUNT(*) FROM pg_index WHERE indrelid = to_regclass($relation) AND NOT indimmediate",
+     NULL},
+    {"trigger_body", trigger_body, NULL},
+    {"put", "CASE WHEN incload_moved THEN 'I' ELSE 'U' END", NULL},
+    {"take", "$published[$1.# := $2.#; ][]$1.incload_operation := $3", NULL},
+    {"look_up",
+     "SELECT $3, $published[incload_t.#] INTO $1.incload_operation, $published[$1.#]"
+     " FROM $table incload_t WHERE true$key[ AND incload_t.# = $2.#][]",
+     NULL},
+    {"record",
+     "IF $1.incload_operation IS NOT NULL THEN"
+     " INSERT INTO $changes (incload_operation, incload_changed_at, incload_user, incload_changed,"
+     " $published) VALUES ($1.incload_operation, incload_at, session_user, incload_names,"
+     " $published[$1.#]); END IF",
+     NULL},
+    {"create_recorder",
+     "CREATE OR REPLACE FUNCTION $recorder() RETURNS trigger LANGUAGE plpgsql"
+     " SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $body",
+     NULL},
+    /* Triggers fire in the order of their names, and these are to come first. */
+    {"trigger_name", "!$name", NULL},
+    {"trigger_a",
+     "CREATE OR REPLACE TRIGGER $trigger_a_name AFTER $inserts[INSERT OR ][]DELETE"
+     " OR UPDATE ON $table FOR EACH ROW EXECUTE FUNCTION $recorder()",
+     NULL},
+    {"trigger_b",
+     "CREATE OR REPLACE TRIGGER $trigger_b_name AFTER TRUNCATE ON $table"
+     " FOR EACH STATEMENT EXECUTE FUNCTION $recorder()",
+     NULL},
+    {"trigger_c",
+     "ALTER TABLE $table ENABLE ALWAYS TRIGGER $trigger_a_name,"
+     " ENABLE ALWAYS TRIGGER $trigger_b_name",
+     NULL},
+    /* Whoever may call the function could put it on a table of their own, and forge changes. */
+    {"trigger_d", "REVOKE ALL ON FUNCTION $recorder() FROM PUBLIC", NULL},
+    {"count_guards", "$key_is_deferrable", NULL},
+    {"is_sound",
+     "(SELECT COUNT(*) FILTER (WHERE tgrelid = to_regclass($relation)) = 2"
+     "        AND bool_and(tgenabled IN ('A', 'O'))"
+     "   FROM pg_trigger WHERE tgrelid = ANY (ARRAY($family)) AND strpos(tgname, $id) > 0)"
+     " AND ($count_guards) = $guards",
+     NULL},
+    {"family",
+     "SELECT to_regclass($relation)::oid"
+     " UNION SELECT relid FROM pg_partition_tree(to_regclass($relation))",
+     NULL},
+    /* Partitions are attached, detached and truncated without a word. */
+    {"incarnation",
+     "SELECT md5(concat(to_regclass($relation)::oid, string_agg(' ' || relfilenode, '' ORDER BY oid)))"
+     "  FROM pg_class WHERE oid = ANY (ARRAY($family)) AND oid <> to_regclass($relation)",
+     NULL},
+    {"is_followable",
+     "SELECT (relkind = 'p' OR relkind = 'r' AND NOT EXISTS ("
+     " SELECT FROM pg_inherits WHERE inhparent = oid))::int FROM pg_class"
+     " WHERE oid = $relation::regclass",
+     NULL},
+    {"ids_in_gaps",
+     "SELECT id FROM ($gaps) g, LATERAL (SELECT incload_order AS id FROM $changes"
+     " WHERE incload_order > g.after_id AND incload_order < g.before_id OFFSET 0) c",
+     NULL},
+    {"delete_changes", "DELETE FROM $changes WHERE $1", NULL},
+    {"row_print", "$row_digest", NULL},
+    /* A view on the table itself would forbid its owner to alter it. */
+    {"increment_body",
+     "SELECT incload_operation, $shown FROM $increment LEFT JOIN $table USING ($key)", NULL},
+    {"increment_function",
+     "CREATE FUNCTION $shower() RETURNS TABLE (incload_operation varchar, $shown[# $declared])"
+     " LANGUAGE sql STABLE AS $body",
+     NULL},
+    {"declared", NULL, il_postgres_declared},
+    {"increment_view", "CREATE VIEW $view AS SELECT * FROM $shower()", NULL},
+    {NULL, NULL, NULL},
+};

@@ -1,0 +1,109 @@
+/* Change tables on SQLite. See changes.h.
+ *
+ * Triggers fire in no fixed order, and the application's own often rewrite the row. So a key's row
+ * is looked up, and the last record of a key is always its true state. Inside a trigger no table
+ * can be qualified. */
+#include "dialect/changes.h"
+
+const il_macro il_sqlite_changes[] = {
+    {"list_references",
+     "SELECT f.id, f.\"from\", $schema_name,"
+     "       (SELECT name FROM pragma_table_list WHERE name = f.\"table\" COLLATE NOCASE),"
+     "       coalesce(f.\"to\", (SELECT name FROM pragma_table_info(f.\"table\", $schema_name)"
+     "                            WHERE pk = f.seq + 1)), f.on_delete, f.on_update"
+     "  FROM pragma_foreign_key_list($table_name, $schema_name) f ORDER BY f.id, f.seq",
+     NULL},
+    {"defer_references", "PRAGMA defer_foreign_keys = ON", NULL},
+    {"list_installed",
+     "SELECT upper(type), $schema_name, name FROM $schema.sqlite_master"
+     " WHERE type <> 'index' AND instr(CASE type WHEN 'view' THEN sql ELSE name END, $id)"
+     " ORDER BY type DESC",
+     NULL},
+    {"drop_installed", "DROP $kind IF EXISTS $object", NULL},
+    {"script_start", "BEGIN IMMEDIATE;\n", NULL},
+    {"script_end", "COMMIT;\n", NULL},
+    {"statement_end", ";\n", NULL},
+
+    {"order_column", "incload_order INTEGER PRIMARY KEY AUTOINCREMENT", NULL},
+    {"change_time", "$clock", NULL},
+    /* SQLite refuses to drop a column that a trigger uses, and its error has the trigger's name. */
+    {"trigger_name", "$name: republish without a column to drop it", NULL},
+    {"names_have_schemas", "", NULL},
+    {"stays_in_schema", "", NULL},
+    {"recorded",
+     "INSERT INTO $bare_changes (incload_operation, incload_changed_at, incload_changed, $published)",
+     NULL},
+    {"is_row", "$has_key$key[ AND incload_t.# IS $1.#][]", NULL},
+    {"is_new_row", "($is_row(NEW)$keyless[ OR incload_t.rowid = NEW.rowid][])", NULL},
+    {"record_old", "$recorded SELECT $1, $clock, $2, $published[OLD.#] WHERE $3", NULL},
+    {"record_found",
+     "$recorded SELECT $1, $clock, $2, $published[incload_t.#] FROM $bare_table incload_t WHERE $3",
+     NULL},
+    {"changed_names",
+     "substr(''$published[ || CASE WHEN $is_other(#) THEN $expr ELSE '' END][], 2)", NULL},
+    {"is_other", "($differs(OLD.$1, NEW.$1) OR typeof(OLD.$1) <> typeof(NEW.$1))", NULL},
+    {"moved", "(0$identity[ OR $is_other(#)][])", NULL},
+    {"trigger_a",
+     "CREATE TRIGGER $trigger_a_name AFTER INSERT ON $bare_table BEGIN $bury_rivals"
+     " $record_found('I', NULL, $keeps_inserts AND $is_new_row); END",
+     NULL},
+    {"trigger_b",
+     "CREATE TRIGGER $trigger_b_name AFTER DELETE ON $bare_table BEGIN"
+     " $record_old('D', NULL, 1); $record_found('I', NULL, $is_row(OLD)); END",
+     NULL},
+    {"trigger_c",
+     "CREATE TRIGGER $trigger_c_name AFTER UPDATE ON $bare_table BEGIN $bury_rivals"
+     " $record_old(CASE WHEN $moved THEN 'D' ELSE 'O' END, $changed_names,"
+     "             $moved OR $keeps_old AND $changed_names <> '');"
+     " $record_found('I', NULL, $moved AND $is_row(OLD) AND NOT $is_new_row);"
+     " $record_found(CASE WHEN $moved THEN 'I' ELSE 'U' END, $changed_names,"
+     "               ($moved OR $keeps_new AND $changed_names <> '') AND $is_new_row); END",
+     NULL},
+
+    /* OR REPLACE removes the rows in its way without a trigger. They are noted before the write,
+     * and recorded as deleted if they are gone after it. */
+    {"list_rivals",
+     "SELECT i.name, x.name, x.coll, m.sql"
+     "  FROM pragma_index_list($table_name, $schema_name) i"
+     "  JOIN pragma_index_xinfo(i.name, $schema_name) x ON x.key"
+     "  LEFT JOIN $schema.sqlite_master m ON m.name = i.name AND m.type = 'index'"
+     " WHERE i.\"unique\" ORDER BY i.name, x.seqno",
+     NULL},
+    {"rival_part", "incload_t.# = NEW.# COLLATE $collation", NULL},
+    {"note_rivals",
+     "ON $bare_table BEGIN DELETE FROM $bare_rivals;"
+     " INSERT INTO $bare_rivals ($published) SELECT $published[incload_t.#]"
+     " FROM $bare_table incload_t WHERE ($is_rival) AND NOT ($is_row($1)); END",
+     NULL},
+    {"trigger_before_insert", "CREATE TRIGGER $trigger_d_name BEFORE INSERT $note_rivals(NEW)",
+     NULL},
+    {"trigger_before_update", "CREATE TRIGGER $trigger_e_name BEFORE UPDATE $note_rivals(OLD)",
+     NULL},
+    {"bury_noted",
+     "$recorded SELECT 'D', $clock, NULL, $published[incload_r.#] FROM $bare_rivals incload_r"
+     " WHERE NOT EXISTS (SELECT 1 FROM $bare_table incload_t WHERE $is_row(incload_r));"
+     " DELETE FROM $bare_rivals;",
+     NULL},
+    {"count_guards",
+     "SELECT COUNT(*) FROM $schema.sqlite_master WHERE type = 'index' AND tbl_name = $table_name"
+     " AND sql LIKE 'CREATE UNIQUE%'",
+     NULL},
+    {"is_sound",
+     "(SELECT COUNT(*) FROM $schema.sqlite_master WHERE type = 'trigger'"
+     "  AND tbl_name = $table_name AND instr(name, $id)) = $triggers AND ($count_guards) = $guards",
+     NULL},
+    {"incarnation", "SELECT NULL", NULL},
+    {"is_followable",
+     "SELECT type = 'table' FROM pragma_table_list WHERE schema = $schema_name AND name = $table_name",
+     NULL},
+    {"ids_in_gaps",
+     "SELECT c.incload_order AS id FROM ($gaps) g CROSS JOIN $changes c"
+     " ON c.incload_order > g.after_id AND c.incload_order < g.before_id",
+     NULL},
+    {"delete_changes", "DELETE FROM $changes WHERE $1", NULL},
+    {"row_print", "($digested[quote($expr)][ || ',' || ])", NULL},
+    /* Naming the columns would forbid the table's owner to drop them. */
+    {"increment_view",
+     "CREATE VIEW $view AS SELECT * FROM $increment LEFT JOIN $table USING ($key)", NULL},
+    {NULL, NULL, NULL},
+};

@@ -1,0 +1,74 @@
+/* A change table, with the triggers that fill it and a view that describes and watches them. Both a
+ * change set and an image are built on it. */
+#ifndef IL_PUBLISH_RECORDER_H
+#define IL_PUBLISH_RECORDER_H
+
+#include "db/spans.h"
+#include "publish/script.h"
+
+typedef struct il_recorder {
+    incload_db *db;
+    il_sql sql; /* binds $table with its names, $changes, $watch and $id */
+    const char *id;
+    il_table table;
+    il_table changes;
+
+    /* What is to be recorded; see dialect/changes.h. */
+    il_columns published;
+    il_columns key;
+    il_columns identity;
+    bool keeps_inserts;
+    bool keeps_old;
+    bool keeps_new;
+} il_recorder;
+
+/* What the view says. Its definition is NULL if there is no view. */
+typedef struct il_watch {
+    const char *definition; /* a digest of the triggers */
+    const char *columns;    /* a line for each that is published */
+    const char *incarnation;
+    bool is_sound;
+    bool keeps_old;
+    bool keeps_new;
+} il_watch;
+
+/* What some change rows add up to. */
+typedef struct il_survey {
+    int64_t rows;
+    int64_t growth; /* inserts minus deletes */
+    int64_t first;
+    int64_t last;
+    bool truncates;
+    bool asks_reload;
+} il_survey;
+
+/* ---- recorder.c ---- */
+
+/* Names the objects; nothing is read. @p sql is a source scope, and must outlive the recorder. */
+void il_recorder_open(il_recorder *recorder, const il_sql *sql, incload_db *db,
+                      const il_table *table, const il_table *changes, const char *id);
+/* Fails unless the table is one whose every change can be seen. */
+bool il_check_followable(const il_sql *sql, const il_table *table);
+bool il_recorder_watch(il_recorder *recorder, il_watch *watch);
+/* The table's columns that are published. It fails if one has been dropped or changed. */
+bool il_recorder_list_published(il_recorder *recorder, const il_watch *watch, il_columns *columns);
+/* A column as a line of the view has it. */
+const char *il_recorder_describe(il_context *cx, const il_column *column);
+bool il_recorder_survey(il_recorder *recorder, il_spans spans, il_survey *survey);
+/* Deletes change rows, which must all be committed, and waits for no others. */
+bool il_recorder_forget(il_recorder *recorder, il_spans spans);
+
+/* ---- triggers.c ---- */
+
+/* Adds what installs the recorder, unless it is as it should be. Returns whether it added any. */
+bool il_recorder_script(il_recorder *recorder, il_script *script);
+
+/* ---- cascades.c ---- */
+
+/* Adds triggers on the tables whose cascades reach this one, and binds $ancestors and $triggered.
+ */
+void il_cascades_script(const il_recorder *recorder, il_sql *sql, il_script *triggers);
+/* A trigger's name as CREATE TRIGGER takes it. */
+const char *il_trigger_name(const il_recorder *recorder, const il_table *table, const char *suffix);
+
+#endif

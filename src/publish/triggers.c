@@ -1,0 +1,209 @@
+/* Installing a recorder, and bringing it up to date with its table.
+ *
+ * The view goes first and comes last, so where DDL commits as it goes, an installation that was cut
+ * short is not taken for a sound one. */
+#include "publish/recorder.h"
+
+#include "base/digest.h"
+#include "base/name.h"
+
+static const char *truth(bool value)
+{
+    return value ? "1 = 1" : "1 = 0";
+}
+
+const char *il_trigger_name(const il_recorder *recorder, const il_table *table, const char *suffix)
+{
+    il_sql sql = il_sql_within(&recorder->sql);
+    il_let(&sql, "name", il_format(sql.cx, "%s_%s", recorder->changes.name, suffix));
+    const char *schema = il_sql_has(&sql, "names_have_schemas") ? table->schema : NULL;
+    return il_table_called(&sql, schema, il_expand(&sql, "$trigger_name")).sql;
+}
+
+static il_sql trigger_scope(const il_recorder *recorder)
+{
+    static const char *const names[] = {"trigger_a_name", "trigger_b_name", "trigger_c_name",
+                                        "trigger_d_name", "trigger_e_name"};
+    static il_column any = {.name = ""};
+    il_sql sql = il_sql_within(&recorder->sql);
+    il_columns published = il_columns_copy(sql.cx, recorder->published);
+    IL_EACH (column, published)
+        column->expr = il_quote_value(&sql, il_format(sql.cx, ",%s", column->name));
+    for (size_t i = 0; i < IL_COUNT(names); i++)
+        il_let(&sql, names[i],
+               il_trigger_name(recorder, &recorder->table, il_format(sql.cx, "%zu", i)));
+    il_let_list(&sql, "published", published);
+    il_let_list(&sql, "key", recorder->key);
+    il_let_list(&sql, "identity", recorder->identity);
+    il_let_list(&sql, "inserts", il_columns_of(recorder->keeps_inserts ? &any : NULL));
+    il_let_list(&sql, "keyless", il_columns_of(recorder->key.count ? NULL : &any));
+    il_let(&sql, "has_key", truth(recorder->key.count));
+    il_let(&sql, "keeps_inserts", truth(recorder->keeps_inserts));
+    il_let(&sql, "keeps_old", truth(recorder->keeps_old));
+    il_let(&sql, "keeps_new", truth(recorder->keeps_new));
+    il_let_name(&sql, "bare_table", recorder->table.name);
+    il_let_name(&sql, "bare_changes", recorder->changes.name);
+    il_let(&sql, "recorder", recorder->changes.sql);
+    il_let(&sql, "bury_rivals", "");
+    il_let_template(&sql, "record_mark",
+                    "INSERT INTO $changes (incload_operation, incload_changed_at)"
+                    " VALUES ($1, $change_time)");
+    return sql;
+}
+
+static il_columns without_constraints(il_context *cx, il_columns columns)
+{
+    il_columns plain = il_columns_copy(cx, columns);
+    IL_EACH (column, plain)
+        column->not_null = false;
+    return plain;
+}
+
+static void create_change_table(il_recorder *recorder, il_sql *sql, il_script *script)
+{
+    il_column own[] = {
+        il_own_column(sql, "incload_operation", (il_type){.kind = IL_TEXT, .size = 1}),
+        il_own_column(sql, "incload_changed_at", (il_type){.kind = IL_INSTANT, .scale = 6}),
+        il_own_column(sql, "incload_user", (il_type){.kind = IL_TEXT, .size = 400}),
+        il_own_column(sql, "incload_changed", (il_type){.kind = IL_TEXT})};
+    il_let(sql, "definitions",
+           il_definitions(sql, il_columns_plus(sql->cx, (il_columns){own, IL_COUNT(own)},
+                                               without_constraints(sql->cx, recorder->published))));
+    il_script_add(script, sql, "CREATE TABLE $changes ($order_column, $definitions)$table_options");
+}
+
+/* A column that is no longer published stays, with the changes that are yet to be read. */
+static void follow_columns(il_recorder *recorder, il_sql *sql, il_script *script)
+{
+    il_table_describe(sql, &recorder->changes);
+    il_columns wanted = without_constraints(sql->cx, recorder->published);
+    IL_EACH (column, wanted) {
+        il_column *kept = NULL;
+        il_name_match(sql->cx, recorder->changes.columns, column->name, "the change table", &kept);
+        if (kept && !il_sql_has(sql, "names_have_schemas") &&
+            !il_same_text(kept->name, column->name))
+            kept = NULL; /* there, names that differ in case are two */
+        il_let(sql, "definition", il_definitions(sql, il_columns_of(column)));
+        if (!kept)
+            il_script_add(script, sql, "$add_column($changes, $definition)");
+        else if (il_sql_has(sql, "retype") && !il_same_text(kept->type.native, column->type.native))
+            il_script_add_text(script, il_expand_for(sql, column, "$retype"));
+    }
+}
+
+/* The condition that a row would collide with the new one in an index other than the key's. A part
+ * that is an expression is left out, which only makes more rows suspects. */
+static const char *rival_condition(const il_recorder *recorder, il_sql *sql)
+{
+    enum { INDEX, COLUMN, COLLATION };
+    const char *any = NULL;
+    const char *all = NULL;
+    il_columns named = {0};
+    il_rows rows;
+    il_query(sql, "$list_rivals", &rows);
+    for (size_t row = 0; row < rows.count; row++) {
+        il_column column = {.name = il_rows_at(&rows, row, COLUMN)};
+        il_let_name(sql, "collation", il_rows_at(&rows, row, COLLATION));
+        if (column.name && il_columns_add(sql->cx, &named, &column))
+            all = il_join(sql->cx, all, " AND ", il_expand_for(sql, &column, "$rival_part"));
+        if (il_same_text(il_rows_at(&rows, row, INDEX), il_rows_at(&rows, row + 1, INDEX)))
+            continue;
+        if (all && !il_columns_cover(named, recorder->key))
+            any = il_join(sql->cx, any, " OR ", all);
+        all = NULL;
+        named = (il_columns){0};
+    }
+    return any;
+}
+
+static void guard_against_rivals(const il_recorder *recorder, il_sql *sql, il_script *helpers,
+                                 il_script *triggers)
+{
+    const char *condition = il_sql_has(sql, "list_rivals") && recorder->key.count
+                                ? rival_condition(recorder, sql)
+                                : NULL;
+    if (!condition)
+        return;
+    il_table rivals = il_table_called(sql, recorder->changes.schema,
+                                      il_format(sql->cx, "%s_rivals", recorder->changes.name));
+    rivals.columns = without_constraints(sql->cx, recorder->published);
+    il_let(sql, "rivals", rivals.sql);
+    il_let_name(sql, "bare_rivals", rivals.name);
+    il_let(sql, "is_rival", condition);
+    il_let_template(sql, "bury_rivals", "$bury_noted");
+    il_script_add(helpers, sql, "DROP TABLE IF EXISTS $rivals");
+    il_script_add_text(helpers, il_table_ddl(sql, &rivals));
+    il_script_add(triggers, sql, "$trigger_before_insert");
+    il_script_add(triggers, sql, "$trigger_before_update");
+}
+
+static il_script write_triggers(const il_recorder *recorder, il_sql *sql)
+{
+    static const char *const macros[] = {"$trigger_a", "$trigger_b", "$trigger_c", "$trigger_d"};
+    il_script script = {.cx = sql->cx};
+    il_script triggers = {.cx = sql->cx};
+    guard_against_rivals(recorder, sql, &script, &triggers);
+    if (il_sql_has(sql, "cascade_trigger"))
+        il_cascades_script(recorder, sql, &triggers);
+    if (il_sql_has(sql, "trigger_body")) {
+        il_let(sql, "deferrable", truth(il_query_int(sql, "$key_is_deferrable")));
+        il_let_value(sql, "body", il_expand(sql, "$trigger_body"));
+        il_script_add(&script, sql, "$create_recorder");
+    }
+    for (size_t i = 0; i < IL_COUNT(macros); i++)
+        il_script_add_if_known(&triggers, sql, macros[i]);
+    il_let_count(sql, "triggers", triggers.statements.count);
+    script.statements = il_columns_plus(sql->cx, script.statements, triggers.statements);
+    return script;
+}
+
+static void bind_description(const il_recorder *recorder, il_sql *sql, const il_script *triggers,
+                             const char **definition)
+{
+    il_context *cx = sql->cx;
+    il_buffer columns = {0};
+    IL_EACH (column, recorder->published) {
+        il_buffer_add_text(&columns, columns.length ? "\n" : "");
+        il_buffer_add_text(&columns, il_recorder_describe(cx, column));
+    }
+    const char *published = il_buffer_finish(cx, &columns);
+    *definition = il_digest_text(cx, il_join(cx, published, "\n", il_script_text(triggers, sql)));
+    il_let_value(sql, "columns", published);
+    il_let_value(sql, "digest", *definition);
+}
+
+bool il_recorder_script(il_recorder *recorder, il_script *script)
+{
+    il_sql sql = trigger_scope(recorder);
+    il_watch watch;
+    const char *definition = NULL;
+    if (il_sql_has(&sql, "stays_in_schema") &&
+        !il_same_text(recorder->table.schema, recorder->changes.schema))
+        return il_fail(
+            sql.cx, INCLOAD_ERROR_UNSUPPORTED,
+            "a trigger on %s can write only to its own schema; make that the state schema",
+            recorder->table.label);
+    il_script triggers = write_triggers(recorder, &sql);
+    bind_description(recorder, &sql, &triggers, &definition);
+    if (!il_recorder_watch(recorder, &watch) ||
+        (watch.is_sound && il_same_text(watch.definition, definition)) ||
+        !il_check_followable(&sql, &recorder->table) || !il_table_probe(&sql, &recorder->changes))
+        return false;
+
+    bool existed = recorder->changes.exists;
+    il_let_count(&sql, "guards", (uint64_t)il_query_int(&sql, "$count_guards"));
+    il_script_add_if_known(script, &sql, "$hold_writers");
+    il_script_add(script, &sql, "DROP VIEW IF EXISTS $watch");
+    il_script_add_drops(script, recorder->sql.parent, recorder->id, "TRIGGER");
+    (existed ? follow_columns : create_change_table)(recorder, &sql, script);
+    script->statements = il_columns_plus(sql.cx, script->statements, triggers.statements);
+    if (existed)
+        il_script_add(script, &sql, "$record_mark('R')");
+    il_script_add(script, &sql,
+                  "CREATE VIEW $watch AS SELECT $format AS format, $digest AS definition,"
+                  " $columns AS published, ($incarnation) AS incarnation,"
+                  " CASE WHEN $is_sound THEN 1 ELSE 0 END AS is_sound,"
+                  " CASE WHEN $keeps_old THEN 1 ELSE 0 END AS keeps_old,"
+                  " CASE WHEN $keeps_new THEN 1 ELSE 0 END AS keeps_new");
+    return il_ok(sql.cx);
+}

@@ -1,0 +1,205 @@
+/* Rows that are changes. They are brought into the form that every other capture's rows have, so
+ * the kernels need not know. In the stage their order is incload_turn. */
+#include "strategy/merge.h"
+
+static bool dates_by_own_column(const il_merge *merge)
+{
+    return merge->time_column && !il_origin_is_change_column(merge->origin, merge->time_column);
+}
+
+/* Where one key has many rows, deleting an old one says nothing of the key. */
+static bool has_a_row_for_each_key(const il_merge *merge)
+{
+    const il_origin *origin = merge->origin;
+    IL_EACH (column, origin->table.key) {
+        const il_column *loaded = il_target_column(merge->target, il_origin_chosen(origin, column));
+        if (!loaded || !il_columns_find(merge->key, loaded->name))
+            return false;
+    }
+    return origin->table.key.count > 0;
+}
+
+bool il_ordered_check(il_merge *merge)
+{
+    il_appetite *appetite = &merge->appetite;
+    if (!il_origin_is_followed(merge->origin))
+        return true;
+    if (merge->sequence.count)
+        return il_fail(
+            merge->sql.cx, INCLOAD_ERROR_USAGE,
+            "the changes of %s come in their own order, so the strategy takes no sequence",
+            merge->origin->label);
+    if (dates_by_own_column(merge) && appetite->deletes && has_a_row_for_each_key(merge))
+        return il_fail(merge->sql.cx, INCLOAD_ERROR_USAGE,
+                       "a deleted row of %s has no %s to close its version at; make "
+                       "incload_changed_at the time column, or use history-incremental",
+                       merge->origin->label, merge->time_column->name);
+    appetite->trail = merge->kernel == &il_kernel_append;
+    appetite->dated = merge->time_column != NULL;
+    appetite->removals = appetite->trail || (appetite->deletes && !dates_by_own_column(merge));
+    return true;
+}
+
+/* The loaded column for one of the origin's, which is given by name; NULL if there is none. */
+static il_column *loaded_as(const il_merge *merge, const il_column *named)
+{
+    const il_column *column = il_columns_find(merge->origin->table.columns, named->name);
+    return il_target_column(merge->target, il_origin_chosen(merge->origin, column));
+}
+
+/* Whether a row of the target is found by what names it in the log. */
+static bool can_fill_from_target(const il_merge *merge)
+{
+    il_columns earlier = merge->origin->earlier;
+    size_t partitions = merge->target->partition.count;
+    IL_EACH (column, earlier) {
+        const il_column *loaded = loaded_as(merge, column);
+        if (!loaded || !il_columns_find(merge->key, loaded->name))
+            return false;
+        partitions -= il_columns_find(merge->target->partition, loaded->name) != NULL;
+    }
+    return earlier.count && earlier.count + partitions == merge->key.count;
+}
+
+void il_ordered_shape(il_merge *merge)
+{
+    il_context *cx = merge->sql.cx;
+    const il_origin *origin = merge->origin;
+    if (!il_origin_is_followed(origin))
+        return;
+    il_column turn = *il_origin_change_column(origin, IL_CHANGE_ORDER);
+    turn.name = il_fold(&merge->sql, "incload_turn");
+    if (merge->kernel != &il_kernel_append)
+        il_columns_add(cx, &merge->of_changes, &turn);
+    for (size_t i = IL_HIDDEN_UNSENT; i < origin->hidden.count && can_fill_from_target(merge); i++)
+        il_columns_add(cx, &merge->of_changes, &origin->hidden.at[i]);
+}
+
+il_columns il_ordered_staged(il_merge *merge)
+{
+    const il_origin *origin = merge->origin;
+    il_columns staged = il_columns_copy(merge->sql.cx, merge->of_changes);
+    IL_EACH (column, staged) {
+        const il_column *hidden = il_columns_find(origin->hidden, column->name);
+        ptrdiff_t place = hidden ? hidden - origin->hidden.at - IL_HIDDEN_EARLIER : -1;
+        il_type own = {.kind = hidden ? IL_TEXT : IL_INT, .size = hidden ? 0 : 64};
+        column->type = place >= 0 ? loaded_as(merge, &origin->earlier.at[place])->type
+                                  : il_own_column(&merge->sql, column->name, own).type;
+    }
+    return staged;
+}
+
+/* Binds $known, the target's last value of $filled for each key. */
+static bool bind_known_values(il_merge *merge, il_sql *sql)
+{
+    il_column *order = loaded_as(merge, il_origin_change_column(merge->origin, IL_CHANGE_ORDER));
+    il_let_list(sql, "turn", il_columns_of(order));
+    il_let_template(sql, "known", "SELECT $key, $filled FROM $target WHERE $slice AND $is_last");
+    il_let_template(
+        sql, "is_last",
+        merge->appetite.trail
+            ? "$target.$turn = (SELECT MAX(incload_t.$turn) FROM $target incload_t"
+              " WHERE $key[incload_t.# = $target.#][ AND ] AND incload_t.$filled IS NOT NULL)"
+            : "$live AND $current");
+    return order || !merge->appetite.trail;
+}
+
+/* An unsent value was taken from the source's table, where it may have changed since. The target
+ * has it as it was, unless it was told of only some of the row's changes. */
+static bool fill_unsent_values(il_merge *merge)
+{
+    const il_origin *origin = merge->origin;
+    il_sql sql = il_sql_within(&merge->sql);
+    il_columns names = {0};
+    if (!can_fill_from_target(merge) || merge->target->is_empty ||
+        !bind_known_values(merge, &sql) ||
+        ((origin->filter || origin->flagged) && !merge->appetite.deletes))
+        return il_ok(sql.cx);
+    for (size_t i = 0; i < origin->earlier.count; i++)
+        il_columns_add(sql.cx, &names,
+                       &(il_column){.name = loaded_as(merge, &origin->earlier.at[i])->name,
+                                    .expr = origin->hidden.at[IL_HIDDEN_EARLIER + i].name});
+    il_let_list(&sql, "names", names);
+    il_let_template(&sql, "changed", "$stage");
+    il_let_template(&sql, "joined", "($known) $s");
+    il_let_template(&sql, "joined_on", "$names[$s.# = $stage.$expr][ AND ]");
+    il_let_template(&sql, "joined_where",
+                    "$stage.incload_unsent LIKE $listing AND $s.$filled IS NOT NULL");
+    IL_EACH (column, merge->plan->unsent) {
+        const il_column *listed = il_columns_find(origin->table.columns, column->name);
+        il_let_list(&sql, "filled", il_columns_of(loaded_as(merge, column)));
+        il_let_value(&sql, "listing",
+                     il_format(sql.cx, "%%,%td,%%", listed - origin->table.columns.at));
+        if (loaded_as(merge, column))
+            il_exec(&sql, "$update_joined($filled[$assign(#, $s.#)])");
+    }
+    return il_ok(sql.cx);
+}
+
+/* A truncation deletes each staged key that came before it, and the first also the target's keys.
+ * Where only the outcome counts, a key that has a staged row needs no more than that. */
+static bool spell_out_truncations(il_merge *merge)
+{
+    il_sql sql = il_sql_within(&merge->sql);
+    il_column time = {.name = il_fold(&sql, "incload_time")};
+    if (il_state_has_neighbours(merge->target->state))
+        return il_fail(sql.cx, INCLOAD_ERROR_STATE,
+                       "%s was truncated or is read anew, but other pipelines load %s too, and "
+                       "their rows cannot be told apart; give each a partition",
+                       merge->origin->label, merge->target->table.label);
+    il_let_list(&sql, "time", il_columns_of(merge->time_column ? &time : NULL));
+    il_let_template(&sql, "add_deletes",
+                    "INSERT INTO $stage ($key, incload_op, incload_turn$time[, #][])");
+    il_let_template(&sql, "cuts",
+                    "SELECT incload_turn$time[, #][] FROM $stage WHERE incload_op = 5");
+    il_let_template(&sql, "is_needed",
+                    merge->time_column
+                        ? "1 = 1"
+                        : "$not_among(SELECT $key FROM $stage WHERE incload_op < 5, $target)");
+    return il_exec(&sql,
+                   "$add_deletes SELECT $key[$s.#], 2, MIN(cuts.incload_turn)$time[, MIN(cuts.#)][]"
+                   "  FROM $stage $s JOIN ($cuts) cuts ON cuts.incload_turn > $s.incload_turn"
+                   " WHERE $s.incload_op = 0 GROUP BY $key[$s.#], $s.incload_turn") &&
+           il_exec_counted(&sql,
+                           "$add_deletes SELECT $key, 2, incload_turn$time[, #][] FROM ("
+                           " SELECT $key[$target.#], cut.incload_turn$time[, cut.#][],"
+                           "        COUNT(*) OVER () AS incload_count"
+                           "   FROM (SELECT MIN(incload_turn) AS incload_turn$time[, MIN(#) AS #][]"
+                           "           FROM ($cuts) cuts) cut CROSS JOIN $target"
+                           "  WHERE cut.incload_turn IS NOT NULL AND $slice AND $live AND $current"
+                           "    AND $key[$target.# IS NOT NULL][ AND ] AND $is_needed) found"
+                           " WHERE incload_count > 0",
+                           &merge->absent) &&
+           il_exec(&sql, "DELETE FROM $stage WHERE incload_op = 5") &&
+           il_analyze(merge, &merge->stages[IL_STAGE]);
+}
+
+bool il_ordered_resolve(il_merge *merge)
+{
+    const il_plan *plan = merge->plan;
+    bool truncates = plan->truncates && merge->appetite.removals && !merge->appetite.trail;
+    return (!plan->unsent.count || fill_unsent_values(merge)) &&
+           (!truncates || spell_out_truncations(merge));
+}
+
+/* The last change says what happens. If it is a delete with no values, it gets the last that there
+ * were, which a soft delete keeps. */
+bool il_ordered_settle(il_merge *merge)
+{
+    il_sql sql = il_sql_within(&merge->sql);
+    il_column operation = il_operation_column(&sql);
+    il_let_list(&sql, "carried",
+                il_columns_minus(sql.cx, merge->stages[IL_SETTLED].table.columns,
+                                 il_columns_of(&operation)));
+    return il_exec(
+        &sql,
+        "INSERT INTO $settled ($carried, incload_op)"
+        " SELECT $carried, CASE WHEN incload_last > 1 AND incload_op < 2 THEN 1 ELSE incload_last END"
+        "   FROM (SELECT $carried, incload_op,"
+        "           ROW_NUMBER() OVER (PARTITION BY $identity ORDER BY"
+        "             CASE WHEN incload_op < 2 THEN 0 ELSE 1 END, incload_turn DESC) AS incload_place,"
+        "           FIRST_VALUE(incload_op) OVER (PARTITION BY $identity"
+        "             ORDER BY incload_turn DESC) AS incload_last"
+        "           FROM $stage) ranked"
+        "  WHERE incload_place = 1");
+}

@@ -1,0 +1,92 @@
+/* An origin whose rows are changes. */
+#include "table/origin.h"
+
+#include "base/name.h"
+#include "db/tables.h"
+
+void il_origin_narrow(il_origin *origin, il_columns kept)
+{
+    il_context *cx = origin->sql.cx;
+    il_columns withheld = il_columns_minus(cx, origin->table.columns, kept);
+    origin->withheld = withheld.count ? il_columns_names(cx, withheld) : NULL;
+    origin->table.columns = il_columns_among(cx, origin->table.columns, kept);
+}
+
+static void add_hidden(il_origin *origin, il_column column)
+{
+    column.expr = il_expand_for(&origin->sql, &column, "$src.#");
+    il_columns_add(origin->sql.cx, &origin->hidden, &column);
+}
+
+bool il_origin_follow(il_origin *origin, size_t last, il_columns earlier)
+{
+    static const il_column changes[] = {
+        {.name = "incload_operation", .type = {.kind = IL_TEXT, .size = 1}},
+        {.name = "incload_order", .type = {.kind = IL_INT, .size = 64}},
+        {.name = "incload_changed_at", .type = {.kind = IL_INSTANT, .scale = 6}},
+        {.name = "incload_user", .type = {.kind = IL_TEXT, .size = 400}},
+        {.name = "incload_changed", .type = {.kind = IL_TEXT}}};
+    il_sql *sql = &origin->sql;
+    il_table *table = &origin->table;
+    il_let_name(sql, "src", table->name);
+    il_let(sql, "source", il_format(sql->cx, "%s %s", table->sql, il_quote_name(sql, table->name)));
+    table->columns = il_columns_copy(sql->cx, table->columns);
+    for (size_t i = 0; i <= last; i++) {
+        il_column column = il_own_column(sql, changes[i].name, changes[i].type);
+        if (il_columns_find(table->columns, column.name))
+            return il_fail(sql->cx, INCLOAD_ERROR_UNSUPPORTED,
+                           "%s has a column %s, which is the name of a change column; rename it",
+                           table->label, column.name);
+        origin->change_columns += il_columns_add(sql->cx, &table->columns, &column);
+    }
+    origin->earlier = earlier;
+    add_hidden(origin, il_own_column(sql, "incload_op", (il_type){.kind = IL_INT, .size = 16}));
+    if (earlier.count)
+        add_hidden(origin, il_own_column(sql, "incload_unsent", (il_type){.kind = IL_TEXT}));
+    IL_EACH (column, earlier)
+        add_hidden(origin,
+                   (il_column){.name = il_format(sql->cx, "incload_was_%td", column - earlier.at),
+                               .type = column->type});
+    return il_ok(sql->cx);
+}
+
+il_columns il_origin_stored(const il_origin *origin)
+{
+    return (il_columns){origin->table.columns.at,
+                        origin->table.columns.count - origin->change_columns};
+}
+
+il_column *il_origin_change_column(const il_origin *origin, size_t which)
+{
+    return &origin->table.columns.at[il_origin_stored(origin).count + which];
+}
+
+bool il_origin_is_change_column(const il_origin *origin, const il_column *column)
+{
+    for (size_t i = 0; i < origin->change_columns; i++)
+        if (il_same_text(il_origin_change_column(origin, i)->expr, column->expr))
+            return true;
+    return false;
+}
+
+bool il_origin_choose_trail(il_origin *origin)
+{
+    for (size_t i = 0; i <= IL_CHANGE_TIME; i++)
+        if (!il_origin_chosen(origin, il_origin_change_column(origin, i)))
+            il_columns_add(origin->sql.cx, &origin->chosen, il_origin_change_column(origin, i));
+    return il_ok(origin->sql.cx);
+}
+
+const char *il_origin_stand_in(const il_origin *origin, il_context *cx, il_columns given,
+                               const char *rest)
+{
+    il_sql sql = il_sql_within(&origin->sql);
+    sql.cx = cx;
+    il_let_list(&sql, "given", given);
+    il_let_list(
+        &sql, "lacking",
+        il_columns_minus(cx, il_columns_plus(cx, origin->table.columns, origin->hidden), given));
+    il_let(&sql, "rest", rest);
+    return il_expand(&sql,
+                     "(SELECT $given[$expr AS #]$lacking[, $as_native(NULL) AS #][] $rest) $src");
+}
