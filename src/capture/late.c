@@ -43,8 +43,8 @@ static void wait_briefly(il_sql *sql, il_rows *open)
 
 static bool is_large(il_cursor *cursor)
 {
-    return il_query_text(&cursor->sql,
-                         "SELECT 1 FROM $source WHERE $within LIMIT 1 OFFSET 20000") != NULL;
+    return il_query_text(&cursor->sql, "SELECT 1 FROM $source WHERE $within $row_after(20000)") !=
+           NULL;
 }
 
 /* Comparing all of a table twice takes longer than loading it. A user who may list the open

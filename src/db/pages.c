@@ -172,7 +172,9 @@ static void add_comparison(il_pages *pages, const il_column *column, const char 
     if (il_type_is_number(&column->type)) {
         il_buffer_add(out, value.data, value.length);
     } else if (column->type.kind == IL_BINARY || strlen(value.data) != value.length) {
-        il_buffer_add_text(out, column->type.kind == IL_BINARY ? "X'" : "_utf8mb4 X'");
+        if (column->type.kind != IL_BINARY)
+            il_expand_into(out, pages->sql, "$hex_as_text");
+        il_buffer_add_text(out, "X'");
         il_buffer_add_hex(out, value.data, value.length);
         il_buffer_add_char(out, '\'');
     } else {

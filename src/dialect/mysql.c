@@ -7,7 +7,11 @@ static const char *indexable(const il_column *column)
 {
     if (!il_type_is_long(&column->type))
         return "$1";
-    return il_type_has(&column->type, IL_INEXACT) ? "MD5(WEIGHT_STRING(RTRIM($1)))" : "MD5($1)";
+    if (!il_type_has(&column->type, IL_INEXACT))
+        return "$hashed($1)";
+    const char *collation = column->type.collation ? column->type.collation : "";
+    bool heeds_spaces = strstr(collation, "_0900_") || strstr(collation, "_nopad_");
+    return heeds_spaces ? "$hashed(WEIGHT_STRING($1))" : "$hashed(WEIGHT_STRING(RTRIM($1)))";
 }
 
 static const il_macro macros[] = {
@@ -37,12 +41,14 @@ static const il_macro macros[] = {
      NULL},
     {"drop_temporary", "DROP TEMPORARY TABLE IF EXISTS $table", NULL},
     {"table_options", " ENGINE=InnoDB", NULL},
+    {"foreign_types", " geomcollection vector ", NULL},
+    {"exact_collation", " COLLATE utf8mb4_nopad_bin", NULL},
 
     {"try_lock", "SELECT GET_LOCK(CONCAT('incload_', $lock), 0)", NULL},
     {"unlock", "SELECT RELEASE_LOCK(CONCAT('incload_', $lock))", NULL},
 
     {"row_digest",
-     "CAST(CONV(LEFT(MD5(CONCAT_WS(',', $digested[$digest_part($expr)])), 15), 16, 10) AS UNSIGNED)",
+     "CAST(CONV(LEFT($hashed(CONCAT_WS(',', $digested[$digest_part($expr)])), 15), 16, 10) AS UNSIGNED)",
      NULL},
     {"isolate_uncommitted", "SET TRANSACTION ISOLATION LEVEL READ UNCOMMITTED", NULL},
     /* This needs PROCESS, and comes from a cache that only a pause of 0.1 s refreshes. */
@@ -51,14 +57,16 @@ static const il_macro macros[] = {
      "  FROM information_schema.innodb_trx"
      " WHERE trx_rows_modified > 0 OR trx_query LIKE $nonce",
      NULL},
+    {"row_after", "LIMIT 1 OFFSET $1", NULL},
     {"cursor_bucket", "($1 + 0e0)", NULL},
 
     {"list_schemas", "SELECT schema_name FROM information_schema.schemata", NULL},
     {"list_tables",
      "SELECT table_schema, table_name, $engine_rolls_back FROM information_schema.tables t"
      " WHERE $named(table_schema, COALESCE($schema_name, DATABASE()))"
-     "   AND $named(table_name, $table_name)",
+     "   AND $is_sought_table",
      NULL},
+    {"is_sought_table", "$named(table_name, $table_name)", NULL},
     /* A text in another character set may need more bytes in UTF-8. */
     {"list_columns",
      "SELECT column_name, column_type, is_nullable = 'NO', "
@@ -137,6 +145,15 @@ static bool would_crowd_page(const il_type *type, il_room room)
            bytes * room.table_width > 7800;
 }
 
+/* MariaDB and MySQL share their types, but for a few. */
+static bool is_own_type(il_sql *sql, const il_type *type)
+{
+    if (!type->native || !il_same_text(type->home, il_driver_mysql.name))
+        return false;
+    const char *word = il_format(sql->cx, " %.*s ", (int)strcspn(type->native, "( "), type->native);
+    return !strstr(il_expand(sql, "$foreign_types"), word);
+}
+
 static il_type choose_type(il_sql *sql, const il_type *wanted, il_room room)
 {
     if (would_crowd_page(wanted, room))
@@ -147,12 +164,11 @@ static il_type choose_type(il_sql *sql, const il_type *wanted, il_room room)
     bool too_long =
         is_string &&
         (il_type_has(wanted, IL_UNORDERED) ? room.indexed : wanted->size > longest_inline(room, 4));
-    bool at_home = il_same_text(wanted->home, il_driver_mysql.name) && !too_long;
+    bool at_home = is_own_type(sql, wanted) && !too_long;
     il_type type =
         il_driver_mysql.read_type(sql->cx, at_home ? wanted->native : spell(sql->cx, wanted, room));
     if (type.kind == IL_TEXT && room.indexed) {
-        bool is_mariadb = strstr(sql->session->facts.product, "Maria") != NULL;
-        type.collation = is_mariadb ? " COLLATE utf8mb4_nopad_bin" : " COLLATE utf8mb4_0900_bin";
+        type.collation = il_expand(sql, "$exact_collation");
         type.traits &= ~(uint32_t)IL_INEXACT;
     } else if (type.kind == IL_TEXT) {
         type.collation = " CHARACTER SET utf8mb4";

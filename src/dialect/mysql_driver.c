@@ -44,11 +44,14 @@ static const il_type_name type_names[] = {
     {"multilinestring", {.kind = IL_BINARY, .traits = IL_UNORDERED}},
     {"multipolygon", {.kind = IL_BINARY, .traits = IL_UNORDERED}},
     {"geometrycollection", {.kind = IL_BINARY, .traits = IL_UNORDERED}},
+    {"geomcollection", {.kind = IL_BINARY, .traits = IL_UNORDERED}},
+    {"vector", {.kind = IL_BINARY, .traits = IL_UNORDERED}},
     {"date", {.kind = IL_DATE, .traits = DATES}},
     {"time", {.kind = IL_TIME, .traits = IL_HOLDS_DURATIONS}},
     {"datetime", {.kind = IL_TIMESTAMP, .traits = DATES}},
     {"timestamp", {.kind = IL_INSTANT, .traits = DATES}},
     {"uuid", {.kind = IL_OTHER, .size = 36}},
+    {"json", {.kind = IL_OTHER, .traits = IL_UNORDERED}},
     {"enum", {.kind = IL_OTHER, .size = 255, .traits = IL_LISTED | IL_UNORDERED}},
     {"set", {.kind = IL_OTHER, .size = 768, .traits = IL_LISTED | IL_UNORDERED}},
     {NULL, {0}},
@@ -64,6 +67,8 @@ static il_type read_type(il_context *cx, const char *declared)
     il_type type = il_declared_find(type_names, &parts);
     if (il_type_has(&type, IL_CAST) && parts.numbers)
         type.size = (uint32_t)parts.size;
+    if (strcmp(parts.words, "vector") == 0) /* its number counts floats, not bytes */
+        type.size = 0;
     type.traits |= traits;
     type.native = declared;
     type.home = il_type_has(&type, IL_LISTED) ? NULL : name;
@@ -76,14 +81,15 @@ static const char *declared_as(il_context *cx, const il_type *described)
     const char *base = described->native;
     if (strcmp(base, "bit") == 0)
         return il_format(cx, "bit(%u)", described->size ? described->size : 1);
-    if (described->kind == IL_INT && il_type_has(described, IL_UNSIGNED) && *base != 'y')
+    if (described->kind == IL_INT && il_type_has(described, IL_UNSIGNED) && *base != 'y' &&
+        !strstr(base, "unsigned"))
         return il_format(cx, "%s unsigned", base);
     if (described->kind == IL_DECIMAL)
         return il_format(cx, "decimal(%u,%d)", described->size < 65 ? described->size : 65,
                          described->scale);
     if (described->kind == IL_TIME || described->kind == IL_TIMESTAMP)
         return il_format(cx, "%s(%d)", base, described->scale < 6 ? described->scale : 6);
-    if (described->kind != IL_TEXT && described->kind != IL_BINARY)
+    if ((described->kind != IL_TEXT && described->kind != IL_BINARY) || strcmp(base, "json") == 0)
         return base;
     /* An enum is described as CHAR, so it is no loss to call that VARCHAR. */
     if (il_type_has(described, IL_UNORDERED) || described->size == 0 || described->size > 16000)
@@ -92,7 +98,8 @@ static const char *declared_as(il_context *cx, const il_type *described)
                      described->size);
 }
 
-/* A result describes an enum or a set as CHAR, so only a table's catalog has its labels. */
+/* A result describes an enum or a set as CHAR, so only a table's catalog has its labels. Through
+ * MySQL's driver, the same goes for the digits of a time and the length of a BIT. */
 static void find_labels(il_sql *sql, il_columns columns)
 {
     il_rows listed = {0};
@@ -100,7 +107,7 @@ static void find_labels(il_sql *sql, il_columns columns)
         il_query(sql,
                  "SELECT column_name, column_type FROM information_schema.columns"
                  " WHERE table_schema = $schema_name AND table_name = $table_name"
-                 "   AND data_type IN ('enum', 'set')",
+                 "   AND data_type IN ('enum', 'set', 'bit', 'time', 'datetime', 'timestamp')",
                  &listed);
     for (size_t row = 0; row < listed.count; row++) {
         il_column *column = il_columns_find(columns, il_rows_at(&listed, row, 0));
@@ -109,11 +116,22 @@ static void find_labels(il_sql *sql, il_columns columns)
     }
 }
 
+/* MySQL's driver gives a BIT's length in bytes, and no time any digits after the point. */
+static void assume_the_widest(il_type *described)
+{
+    if (strcmp(described->native, "bit") == 0)
+        described->size *= 8;
+    if (described->kind == IL_TIME || described->kind == IL_TIMESTAMP)
+        described->scale = 6;
+}
+
 static bool describe_source(il_sql *sql, il_columns *columns)
 {
     const char *nothing = il_expand(sql, "SELECT * FROM $source LIMIT 0");
     il_odbc_list_result(sql->cx, &sql->session->odbc, nothing, columns);
     IL_EACH (column, *columns) {
+        if (strstr(sql->session->facts.driver, "myodbc"))
+            assume_the_widest(&column->type);
         bool may_be_enum = column->type.kind == IL_TEXT && il_type_has(&column->type, IL_PADS);
         column->type = read_type(sql->cx, declared_as(sql->cx, &column->type));
         column->type.traits |= may_be_enum ? IL_UNORDERED : 0;
@@ -151,7 +169,7 @@ static const char *parameter(const il_column *column)
 static const char *digest_part(const il_column *column)
 {
     if (il_type_is_long(&column->type))
-        return "IFNULL(MD5($1), '')";
+        return "IFNULL($hashed($1), '')";
     bool is_string = column->type.kind == IL_TEXT || column->type.kind == IL_BINARY ||
                      column->type.kind == IL_OTHER;
     return is_string ? "QUOTE(CAST($1 AS BINARY))" : "IFNULL($read($1), '')";
@@ -170,9 +188,11 @@ static const il_macro macros[] = {
      "  ', sql_select_limit = ', @@sql_select_limit, ', sql_safe_updates = ',"
      "  @@sql_safe_updates + 0, ', sql_auto_is_null = ', @@sql_auto_is_null + 0,"
      "  ', max_sort_length = ', @@max_sort_length,"
+     "  ', innodb_lock_wait_timeout = ', @@innodb_lock_wait_timeout,"
      "  ', explicit_defaults_for_timestamp = ', @@explicit_defaults_for_timestamp + 0)",
      NULL},
-    {"session_is_sound", "SELECT IF(HEX('\xc3\xa9') = 'C3A9', '\n', NULL)", NULL},
+    {"session_is_sound", "SELECT IF(HEX('\xc3\xa9\xf0\x9f\x98\x80') = 'C3A9F09F9880', '\n', NULL)",
+     NULL},
     {"in_transaction", "SELECT @@in_transaction", NULL},
     /* At a higher level, INSERT ... SELECT locks the rows that it reads. */
     {"isolate_write", "SET TRANSACTION ISOLATION LEVEL READ COMMITTED", NULL},
@@ -191,9 +211,10 @@ static const il_macro macros[] = {
 
     {"read", NULL, read},
     {"parameter", NULL, parameter},
+    {"hashed", "MD5($1)", NULL},
     {"digest_part", NULL, digest_part},
     /* Sorting looks only at the start of a long value. */
-    {"row_identity", "MD5(CONCAT_WS(',', $compared[$digest_part(#)]))", NULL},
+    {"row_identity", "$hashed(CONCAT_WS(',', $compared[$digest_part(#)]))", NULL},
     {"concatenated", "CONCAT($1, $2)", NULL},
     {"zoned_stamp_of",
      "CASE WHEN $1 LIKE '____-__-__%:__%+00' THEN $stamp_in_zone($1, 3, '+00:00')"
@@ -220,6 +241,7 @@ static const il_macro macros[] = {
     {"earliest_clock",
      "LEAST($clock, COALESCE(CONVERT_TZ($clock, '+00:00', @@global.time_zone), $clock))", NULL},
 
+    {"hex_as_text", "_utf8mb4 ", NULL},
     {"row_bytes", "$long_columns[IFNULL(LENGTH($expr), 0)][ + ]", NULL},
     {"row_slice", "CRC32(CONCAT_WS(',', $selected[$digest_part($expr)])) % $1", NULL},
     {"spool_create",
@@ -234,6 +256,9 @@ static const il_macro macros[] = {
      " END FOR; END",
      NULL},
     {"spool_drop", "DROP TEMPORARY TABLE IF EXISTS $spool", NULL},
+    /* A streamed result waits for its reader, and so for the target. */
+    {"stream_patiently", "SET net_write_timeout = 86400", NULL},
+    {"stream_error", "SHOW ERRORS LIMIT 1", NULL},
     {NULL, NULL, NULL},
 };
 
