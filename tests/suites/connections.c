@@ -89,6 +89,9 @@ static void connect_with_harmful_settings(fixture *f)
     } else if (f->route.source == &mariadb) {
         harmful = "CHARSET=latin1";
         database_run(f->source, "SET GLOBAL sql_mode = 'EMPTY_STRING_IS_NULL'");
+    } else if (f->route.source == &mysql) {
+        harmful = "CHARSET=latin1;PREFETCH=1;NO_TRANSACTIONS=1";
+        database_run(f->source, "SET GLOBAL sql_mode = 'NO_BACKSLASH_ESCAPES'");
     }
     f->source_db = open_db(text_format("%s;%s", f->source->connection, harmful));
     f->target_db = open_db(text_format("%s;%s", f->target->connection, harmful));
@@ -215,6 +218,17 @@ static void adopt_a_handle_that_converts_line_ends(fixture *f)
     EXPECT(db == NULL);
 }
 
+static void use_the_unicode_driver_of_mysql(fixture *f)
+{
+    if (!text_mentions(f->source->connection, "libmyodbc")) {
+        skip("the connection string does not name the library of MySQL's Connector/ODBC");
+    }
+    incload_db *db = NULL;
+    const char *connection = text_replace(f->source->connection, "a.so;", "w.so;");
+    expect_failure(incload_db_open(&db, connection, &last_error), INCLOAD_ERROR_UNSUPPORTED,
+                   "ANSI");
+}
+
 #define HAND_BACK(autocommit) STEP(step_hand_back, .number = (autocommit))
 #define FOR_A_HOST                                                                                 \
     .keyless = true, .key = "id", .cursor = "stamp", .columns = "name VARCHAR(20), stamp @ZONED"
@@ -270,6 +284,10 @@ static const scenario scenarios[] = {
      EACH_ENGINE | FROM_POSTGRES,
      DEFAULTS,
      {CALL(adopt_a_handle_that_converts_line_ends)}},
+    {"MySQL's Unicode driver is refused",
+     EACH_ENGINE | ONLY_WITH_MYSQL,
+     DEFAULTS,
+     {CALL(use_the_unicode_driver_of_mysql)}},
 };
 
 void add_connection_tests(void)

@@ -6,10 +6,16 @@
 
 static void tell_keys_apart_in_mariadb(fixture *f)
 {
-    if (f->route.source == &mariadb) {
-        database_run(f->source,
-                     "ALTER TABLE items MODIFY code VARCHAR(8) COLLATE utf8mb4_nopad_bin");
+    if (is_like_mariadb(f->route.source)) {
+        database_run_with(f->source, "ALTER TABLE items MODIFY code VARCHAR(8) COLLATE #",
+                          f->route.source->exact_collation);
     }
+}
+
+static void heed_padding_in_the_target(fixture *f)
+{
+    database_run_with(f->target, "ALTER TABLE loaded MODIFY code TEXT COLLATE utf8mb4_#_ci",
+                      f->route.target == &mysql ? "0900_ai" : "general_nopad");
 }
 
 static const scenario for_both[] = {
@@ -62,6 +68,23 @@ static const scenario for_one[] = {
          LOAD("ab,1"),
          INSERT("Ab,2"),
          REFUSED(INCLOAD_ERROR_DATA, "ab"),
+     }},
+    {"long keys stay apart where the collation ignores case but heeds padding",
+     ALL_PAIRS | FROM_SQLITE | TO_MARIADB,
+     {.definition = "code TEXT PRIMARY KEY, amount INTEGER"},
+     {
+         TARGET_TABLE("code TEXT, amount INTEGER", "ab,1"),
+         CALL(heed_padding_in_the_target),
+         INSERT("ab,1; 'ab ',2"),
+         LOAD("ab,1; 'ab ',2"),
+     }},
+    {"an index on an expression is no key",
+     EACH_ENGINE | ONLY_WITH_MYSQL,
+     {.algorithm = INCLOAD_REPLACE,
+      .definition = "id INTEGER NOT NULL, name VARCHAR(9) NOT NULL, UNIQUE (id, (lower(name)))"},
+     {
+         INSERT("1,ant; 1,bee"),
+         LOAD_COPY,
      }},
     {"quoted table names",
      EACH_ENGINE | GENERIC,

@@ -434,7 +434,7 @@ static void add_round(unsigned long seed, route_set ways)
             const char *name =
                 text_format("properties: %s, seed %lu%s", each->name, seed, route_label(routes[i]));
             plan planned = {each, routes[i], hash_of(name)};
-            runner_add(name, try_subject, &planned, sizeof planned);
+            route_add_test(planned.route, name, try_subject, &planned, sizeof planned);
         }
     }
     release_deferred();

@@ -45,6 +45,9 @@ static void create_state_from_its_ddl(fixture *f)
 /* The role may write the tables that exist, and make temporary ones, but no others. */
 static void load_as_a_role_that_cannot_create(fixture *f)
 {
+    if (f->route.target == &mysql) {
+        skip("MySQL cannot open a temporary table twice in one statement, so stages need CREATE");
+    }
     database_run_with(f->target, f->route.target->add_reader, f->target->name);
     database_run(
         f->target,
@@ -53,6 +56,24 @@ static void load_as_a_role_that_cannot_create(fixture *f)
             : "GRANT INSERT, UPDATE, DELETE, CREATE TEMPORARY TABLES ON @DATABASE.* TO reader");
     fixture_restart(f);
     f->target_db = open_db(text_format("%s;Uid=reader;Pwd=reader", f->target->connection));
+}
+
+static void load_as_a_role_that_creates_only_in_the_annex(fixture *f)
+{
+    database_run_with(f->target, f->route.target->add_reader, f->target->name);
+    database_run(f->target,
+                 "CREATE SCHEMA @ANNEX;\nGRANT ALL ON @ANNEX.* TO reader;\n"
+                 "GRANT INSERT, UPDATE, DELETE ON @DATABASE.* TO reader");
+    f->target_db = open_db(text_format("%s;Uid=reader;Pwd=reader", f->target->connection));
+    keep_state_in_the_annex(f);
+}
+
+static void poll_without_creating_a_table(fixture *f)
+{
+    const char *created = "SHOW GLOBAL STATUS LIKE 'Com_create_table'";
+    list before = rows_of_query(f->target, created);
+    load_nothing(f);
+    expect_rows("the count of CREATE TABLE", rows_of_query(f->target, created), before);
 }
 
 static void expect_the_same_state(fixture *f)
@@ -209,6 +230,15 @@ static const scenario scenarios[] = {
          INSERT("2,bee"),
          LOAD_COPY,
      }},
+    {"stages need rights only in its schema",
+     EACH_ENGINE | TO_MARIADB,
+     {.algorithm = INCLOAD_REPLACE},
+     {
+         TARGET_TABLE("id INTEGER PRIMARY KEY, name VARCHAR(20)", "9,old"),
+         CALL(load_as_a_role_that_creates_only_in_the_annex),
+         INSERT("1,ant"),
+         LOAD_COPY,
+     }},
     {"the log has each run's counts",
      EACH_ENGINE | GENERIC,
      {.algorithm = INCLOAD_REPLACE, .name = "nightly"},
@@ -244,6 +274,10 @@ static const scenario scenarios[] = {
          LOG_HAS("1"),
          CALL(expect_the_same_state),
      }},
+    {"a poll that finds nothing makes no stage",
+     EACH_ENGINE | ONE_HANDLE | TO_MARIADB,
+     {.cursor = "stamp"},
+     {INSERT("1,a,@10:00"), LOAD_COPY, CALL(poll_without_creating_a_table)}},
     {"old log entries go",
      EACH_ENGINE,
      DEFAULTS,

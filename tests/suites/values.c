@@ -30,6 +30,13 @@ static void expect_same_types(fixture *f)
                 rows_of_query(f->source, text_replace(query, "#", "items")));
 }
 
+static void need_json_kept_as_written(fixture *f)
+{
+    if (f->route.source == &mysql) {
+        skip("MySQL does not keep JSON as it was written");
+    }
+}
+
 static void use_the_c_locale(fixture *f)
 {
     (void)f;
@@ -118,11 +125,21 @@ static const scenario exact[] = {
     {"uuid, json, enum, set and bits of MariaDB",
      ALL_PAIRS | FROM_MARIADB,
      {.columns =
-          "cell JSON, token UUID, size ENUM('small','large'), tags SET('a','b'), flags BIT(12) DEFAULT 2049"},
+          "cell JSON, token @UUID, size ENUM('small','large'), tags SET('a','b'), flags BIT(12) DEFAULT 2049"},
      {
          IN_SOURCE("INSERT INTO items (id, cell, token, size, tags) VALUES"
                    " (1, '{\"a\":  1}', 'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11', 'large', 'a,b')"),
+         CALL(need_json_kept_as_written),
          ARRIVES("1,{\"a\":  1},a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11,large,'a,b',2049"),
+     }},
+    {"json in MySQL's spelling, with enum, set and bits",
+     ALL_PAIRS | GENERIC | FROM_MARIADB,
+     {.columns =
+          "cell JSON, size ENUM('small','large'), tags SET('a','b'), flags BIT(12) DEFAULT 2049"},
+     {
+         IN_SOURCE("INSERT INTO items (id, cell, size, tags) VALUES"
+                   " (1, '{\"a\": \"é😀\"}', 'large', 'a,b'), (2, 'null', NULL, '')"),
+         ARRIVES("1,{\"a\": \"é😀\"},large,'a,b',2049; 2,null,NULL,'',2049"),
      }},
     {"infinities and years outside the usual",
      EACH_ENGINE | PLAIN_ODBC | FROM_POSTGRES,
@@ -173,10 +190,20 @@ static const scenario others[] = {
     {"MariaDB's types stay what they are",
      EACH_ENGINE | PLAIN_ODBC | ONE_HANDLE | FROM_MARIADB,
      {.columns =
-          "a BIGINT UNSIGNED, b UUID, c JSON, d DECIMAL(12,6), e DATETIME(3), f VARCHAR(7), g FLOAT, h LONGBLOB, i SMALLINT"},
+          "a BIGINT UNSIGNED, b @UUID, c JSON, d DECIMAL(12,6), e DATETIME(3), f VARCHAR(7), g FLOAT, h LONGBLOB, i SMALLINT"},
      {
          LOAD(""),
          SAME_TYPES,
+     }},
+    {"a query's times keep their fractions, and its bits their width",
+     EACH_ENGINE | PLAIN_ODBC | GENERIC | FROM_MARIADB,
+     {.columns = "cell DATETIME(6), span TIME(3), flags BIT(12) DEFAULT 2049",
+      .query = "SELECT * FROM items",
+      .key = "id"},
+     {
+         IN_SOURCE(
+             "INSERT INTO items (id, cell, span) VALUES (1, '@10:00.000001', '10:00:00.125')"),
+         LOAD_COPY,
      }},
     {"an enum of PostgreSQL arrives as its labels",
      ALL_PAIRS | FROM_POSTGRES,

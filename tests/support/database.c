@@ -186,8 +186,11 @@ database *database_create(const engine *kind, role part)
 
 void databases_prepare(void)
 {
-    const engine *const servers[] = {&postgres, &mariadb};
+    const engine *const servers[] = {&postgres, &mariadb, &mysql};
     for (size_t i = 0; i < COUNT_OF(servers); i++) {
+        if (is_left_out(servers[i])) {
+            continue;
+        }
         database *server = database_join(
             &(database){.engine = servers[i], .name = "", .connection = server_of(servers[i])});
         for (size_t part = 0; part < ROLE_COUNT; part++) {

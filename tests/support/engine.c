@@ -1,5 +1,11 @@
 #include "engine.h"
 
+#include <stdlib.h>
+
+#define COUNTING                                                                                   \
+    "(WITH RECURSIVE s(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM s WHERE n < #)"                 \
+    " SELECT n FROM s) numbers"
+
 const engine sqlite = {
     .name = "sqlite",
     .set_up_session = "PRAGMA synchronous = OFF",
@@ -16,14 +22,13 @@ const engine sqlite = {
         "SELECT name FROM pragma_table_info('#') WHERE pk > 0 UNION"
         " SELECT c.name FROM pragma_index_list('#') i, pragma_index_info(i.name) c"
         " WHERE i.\"unique\"",
-    .series =
-        "(WITH RECURSIVE s(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM s WHERE n < #)"
-        " SELECT n FROM s) numbers",
+    .series = COUNTING,
     .blob_literal = "X'#'",
     .stamp_type = "TIMESTAMP",
     .zoned_type = "TIMESTAMP",
     .text_type = "TEXT",
     .blob_type = "BLOB",
+    .uuid_type = "TEXT",
     .read_as = {[KIND_PLAIN] =
                     "CASE typeof(#) WHEN 'real' THEN '" DOUBLE_TAG "' || printf('%!.20e', #)"
                     " WHEN 'blob' THEN '0x' || lower(hex(#)) ELSE CAST(# AS TEXT) END"},
@@ -79,56 +84,91 @@ const engine postgres = {
     .zoned_type = "TIMESTAMPTZ",
     .text_type = "TEXT",
     .blob_type = "BYTEA",
+    .uuid_type = "UUID",
     .read_as = {[KIND_PLAIN] = "#::text",
                 [KIND_ZONED] = "(# AT TIME ZONE 'UTC')::text",
                 [KIND_BITS] = "#::int",
                 [KIND_BLOB] = "'0x' || encode(#, 'hex')"},
 };
 
+/* With these modes they read quotes and || as the other two do. */
+#define STANDARD_SESSION                                                                           \
+    "SET time_zone = '+00:00', sql_mode ="                                                         \
+    " 'STRICT_ALL_TABLES,ANSI_QUOTES,PIPES_AS_CONCAT,NO_BACKSLASH_ESCAPES'"
+
+#define UNUSUAL_SESSION(isolation)                                                                 \
+    "SET time_zone = '+09:00', sql_mode = 'NO_BACKSLASH_ESCAPES', " isolation                      \
+    " = 'SERIALIZABLE', character_set_results = latin1"
+
+#define LIKE_MARIADB                                                                               \
+    .empty_database =                                                                              \
+        "DROP DATABASE IF EXISTS #_annex;\nDROP DATABASE #;\nCREATE DATABASE #;\n"                 \
+        "USE #;\nSET GLOBAL time_zone = DEFAULT, GLOBAL sql_mode = DEFAULT",                       \
+    .add_reader =                                                                                  \
+        "DROP USER IF EXISTS reader;\nCREATE USER reader IDENTIFIED BY 'reader';\n"                \
+        "GRANT SELECT ON #.* TO reader",                                                           \
+    .set_time_zone = "SET GLOBAL time_zone = '#'",                                                 \
+    .begin_snapshot = "START TRANSACTION WITH CONSISTENT SNAPSHOT",                                \
+    .retype_cell = "MODIFY cell #",                                                                \
+    .end_other_sessions =                                                                          \
+        "SELECT 'KILL ' || id FROM information_schema.processlist"                                 \
+        " WHERE db = database() AND id <> connection_id()",                                        \
+    .list_tables =                                                                                 \
+        "SELECT table_name FROM information_schema.tables"                                         \
+        " WHERE table_schema = database() AND table_type = 'BASE TABLE'",                          \
+    .list_columns =                                                                                \
+        "SELECT column_name, column_type FROM information_schema.columns"                          \
+        " WHERE table_schema = database() AND table_name = '#'"                                    \
+        " ORDER BY ordinal_position",                                                              \
+    .list_key =                                                                                    \
+        "SELECT DISTINCT column_name FROM information_schema.statistics"                           \
+        " WHERE table_schema = database() AND table_name = '#' AND non_unique = 0",                \
+    .blob_literal = "X'#'", .stamp_type = "DATETIME(6)", .zoned_type = "TIMESTAMP(6) NULL",        \
+    .text_type = "LONGTEXT", .blob_type = "LONGBLOB",                                              \
+    .read_as = {[KIND_PLAIN] = "#",                                                                \
+                [KIND_FLOAT] = "CAST(# AS DOUBLE)",                                                \
+                [KIND_BITS] = "# + 0",                                                             \
+                [KIND_BLOB] = "'0x' || lower(hex(#))"}
+
 const engine mariadb = {
     .name = "mariadb",
     .variable = "INCLOAD_TEST_MARIADB",
-    /* With these modes it reads quotes and || as the other two do. */
-    .set_up_session =
-        "SET time_zone = '+00:00', sql_mode ="
-        " 'STRICT_ALL_TABLES,ANSI_QUOTES,PIPES_AS_CONCAT,NO_BACKSLASH_ESCAPES'",
-    .unusual_session =
-        "SET time_zone = '+09:00', sql_mode = 'NO_BACKSLASH_ESCAPES',"
-        " tx_isolation = 'SERIALIZABLE', character_set_results = latin1",
-    .empty_database =
-        "DROP DATABASE IF EXISTS #_annex;\nDROP DATABASE #;\nCREATE DATABASE #;\n"
-        "USE #;\nSET GLOBAL time_zone = DEFAULT, GLOBAL sql_mode = DEFAULT",
-    .add_reader =
-        "CREATE OR REPLACE USER reader IDENTIFIED BY 'reader';\n"
-        "GRANT SELECT ON #.* TO reader",
-    .set_time_zone = "SET GLOBAL time_zone = '#'",
-    .begin_snapshot = "START TRANSACTION WITH CONSISTENT SNAPSHOT",
-    .retype_cell = "MODIFY cell #",
-    .end_other_sessions =
-        "SELECT 'KILL ' || id FROM information_schema.processlist"
-        " WHERE db = database() AND id <> connection_id()",
+    .set_up_session = STANDARD_SESSION,
+    .unusual_session = UNUSUAL_SESSION("tx_isolation"),
     .describe_session =
         "SELECT variable_name, variable_value"
         " FROM information_schema.session_variables WHERE variable_name NOT IN"
         " ('TIMESTAMP', 'RAND_SEED1', 'RAND_SEED2', 'WARNING_COUNT', 'ERROR_COUNT')",
-    .list_tables =
-        "SELECT table_name FROM information_schema.tables"
-        " WHERE table_schema = database() AND table_type = 'BASE TABLE'",
-    .list_columns =
-        "SELECT column_name, column_type FROM information_schema.columns"
-        " WHERE table_schema = database() AND table_name = '#'"
-        " ORDER BY ordinal_position",
-    .list_key =
-        "SELECT DISTINCT column_name FROM information_schema.statistics"
-        " WHERE table_schema = database() AND table_name = '#' AND non_unique = 0",
     .series = "(SELECT CAST(seq AS SIGNED) AS n FROM seq_1_to_#) numbers",
-    .blob_literal = "X'#'",
-    .stamp_type = "DATETIME(6)",
-    .zoned_type = "TIMESTAMP(6) NULL",
-    .text_type = "LONGTEXT",
-    .blob_type = "LONGBLOB",
-    .read_as = {[KIND_PLAIN] = "#",
-                [KIND_FLOAT] = "CAST(# AS DOUBLE)",
-                [KIND_BITS] = "# + 0",
-                [KIND_BLOB] = "'0x' || lower(hex(#))"},
+    .uuid_type = "UUID",
+    .exact_collation = "utf8mb4_nopad_bin",
+    LIKE_MARIADB,
 };
+
+const engine mysql = {
+    .name = "mysql",
+    .variable = "INCLOAD_TEST_MYSQL",
+    .optional = true,
+    .set_up_session = STANDARD_SESSION
+    ", character_set_client = utf8mb4, character_set_connection = utf8mb4,"
+    " character_set_results = utf8mb4, cte_max_recursion_depth = 100000000",
+    .unusual_session = UNUSUAL_SESSION("transaction_isolation"),
+    .describe_session =
+        "SELECT variable_name, variable_value"
+        " FROM performance_schema.session_variables WHERE variable_name NOT IN"
+        " ('timestamp', 'statement_id', 'warning_count', 'error_count')",
+    .series = COUNTING,
+    .uuid_type = "CHAR(36)",
+    .exact_collation = "utf8mb4_0900_bin",
+    LIKE_MARIADB,
+};
+
+bool is_like_mariadb(const engine *kind)
+{
+    return kind == &mariadb || kind == &mysql;
+}
+
+bool is_left_out(const engine *kind)
+{
+    return kind && kind->optional && !getenv(kind->variable);
+}

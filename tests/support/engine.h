@@ -2,6 +2,8 @@
 #ifndef TESTS_ENGINE_H
 #define TESTS_ENGINE_H
 
+#include <stdbool.h>
+
 /* How a column's values are brought to one spelling. */
 typedef enum column_kind {
     KIND_PLAIN,
@@ -20,6 +22,7 @@ typedef enum column_kind {
 typedef struct engine {
     const char *name;
     const char *variable; /* Holds the connection string of the server; NULL if there is none. */
+    bool optional;        /* Its routes are skipped unless that is set. */
 
     /* Statements, separated by ";\n". */
     const char *set_up_session;
@@ -45,11 +48,19 @@ typedef struct engine {
     const char *zoned_type;
     const char *text_type;
     const char *blob_type;
+    const char *uuid_type;
+    const char *exact_collation; /* Only where the default one ignores case. */
 
     /* The column as lossless text. A kind that is not given is read as KIND_PLAIN is. */
     const char *read_as[KIND_COUNT];
 } engine;
 
-extern const engine sqlite, postgres, mariadb;
+extern const engine sqlite, postgres, mariadb, mysql;
+
+/* What holds for MariaDB holds for MySQL, unless a test says otherwise. */
+bool is_like_mariadb(const engine *kind);
+
+/* Whether it is optional, and no server was given. */
+bool is_left_out(const engine *kind);
 
 #endif

@@ -1,5 +1,7 @@
 #include "route.h"
 
+#include "runner.h"
+
 static const struct {
     route_set way;
     const char *suffix;
@@ -21,6 +23,7 @@ static const struct {
     {&sqlite, NOT_FROM_SQLITE, NOT_TO_SQLITE},
     {&postgres, NOT_FROM_POSTGRES, NOT_TO_POSTGRES},
     {&mariadb, NOT_FROM_MARIADB, NOT_TO_MARIADB},
+    {&mysql, NOT_FROM_MARIADB, NOT_TO_MARIADB},
 };
 
 static size_t list_pairs(route *routes, route_set way, route_set set)
@@ -29,6 +32,8 @@ static size_t list_pairs(route *routes, route_set way, route_set set)
     for (size_t from = 0; from < COUNT_OF(ends); from++) {
         for (size_t to = 0; to < COUNT_OF(ends); to++) {
             bool ruled_out = set & (ends[from].not_from | ends[to].not_to);
+            ruled_out |=
+                (set & ONLY_WITH_MYSQL) && ends[from].engine != &mysql && ends[to].engine != &mysql;
             if (!ruled_out && (from != to) == (way == ACROSS_ENGINES)) {
                 routes[count++] = (route){way, ends[from].engine, ends[to].engine};
             }
@@ -60,4 +65,15 @@ const char *route_label(route taken)
         }
     }
     return "";
+}
+
+void route_add_test(route taken, const char *name, void (*body)(const void *data), const void *data,
+                    size_t size)
+{
+    const engine *doubtful = is_left_out(taken.source) ? taken.source : taken.target;
+    if (is_left_out(doubtful)) {
+        runner_leave_out(name, doubtful->variable);
+    } else {
+        runner_add(name, body, data, size);
+    }
 }

@@ -10,7 +10,7 @@ typedef unsigned route_set;
 enum {
     NO_DATABASE = 1 << 0,
     EACH_ENGINE = 1 << 1,    /* Between two databases of one engine. */
-    ACROSS_ENGINES = 1 << 2, /* The six mixed pairs. */
+    ACROSS_ENGINES = 1 << 2, /* The mixed pairs. */
     /* These stay within one engine. */
     PLAIN_ODBC = 1 << 3,
     GENERIC = 1 << 4,
@@ -23,12 +23,14 @@ enum {
     ALL_LANES = ALL_PAIRS | PLAIN_ODBC | ONE_HANDLE,
     ALL_ROUTES = ALL_LANES | GENERIC | ADOPTED | TWO_HANDLES,
 
+    /* MySQL counts as MariaDB here. */
     NOT_FROM_SQLITE = 1 << 8,
     NOT_FROM_POSTGRES = 1 << 9,
     NOT_FROM_MARIADB = 1 << 10,
     NOT_TO_SQLITE = 1 << 11,
     NOT_TO_POSTGRES = 1 << 12,
     NOT_TO_MARIADB = 1 << 13,
+    ONLY_WITH_MYSQL = 1 << 14, /* At one end or both. */
 
     FROM_SQLITE = NOT_FROM_POSTGRES | NOT_FROM_MARIADB,
     FROM_POSTGRES = NOT_FROM_SQLITE | NOT_FROM_MARIADB,
@@ -45,12 +47,16 @@ typedef struct route {
     const engine *target;
 } route;
 
-enum { MAX_ROUTES = 32 };
+enum { MAX_ROUTES = 40 };
 
 /* Write the routes of a set into an array of MAX_ROUTES, and return how many there are. */
 size_t routes_list(route *routes, route_set set);
 
 /* Return what a test's name ends in, such as " [sqlite-sqlite generic]". */
 const char *route_label(route taken);
+
+/* As runner_add; but the test is counted as skipped if an engine of the route is left out. */
+void route_add_test(route taken, const char *name, void (*body)(const void *data), const void *data,
+                    size_t size);
 
 #endif

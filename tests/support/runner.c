@@ -39,6 +39,8 @@ static struct {
     const char *file;
     int line;
     const char *note;
+    unsigned left_out;
+    const char *unset_variable;
     bool skipped;
     bool forked;
     deferred *deferred;
@@ -145,12 +147,26 @@ static void run_current_body(void)
     runner.current->body(runner.current->data);
 }
 
-void runner_add(const char *name, void (*body)(const void *data), const void *data, size_t size)
+static bool is_chosen(const char *name)
 {
     for (int i = 0; i < runner.word_count; i++) {
         if (!strstr(name, runner.words[i])) {
-            return;
+            return false;
         }
+    }
+    return true;
+}
+
+void runner_leave_out(const char *name, const char *variable)
+{
+    runner.left_out += is_chosen(name);
+    runner.unset_variable = variable;
+}
+
+void runner_add(const char *name, void (*body)(const void *data), const void *data, size_t size)
+{
+    if (!is_chosen(name)) {
+        return;
     }
     test *added = must_have(calloc(1, sizeof *added + size));
     *runner.end = added;
@@ -193,7 +209,7 @@ int runner_finish(void)
 {
     unsigned passed = 0;
     unsigned failed = 0;
-    unsigned skipped = 0;
+    unsigned skipped = runner.left_out;
     /* A single test stays in this process, where a debugger sees it. */
     bool alone = runner.first && !runner.first->next;
     for (const test *each = runner.first; each; each = each->next) {
@@ -207,7 +223,9 @@ int runner_finish(void)
             failed++;
         }
     }
-    if (!runner.first) {
+    if (runner.left_out) {
+        printf("SKIP %u tests\n     %s is not set\n", runner.left_out, runner.unset_variable);
+    } else if (!runner.first) {
         printf("No test has all of those words in its name.\n");
     }
     printf("%u passed, %u failed, %u skipped\n", passed, failed, skipped);

@@ -17,6 +17,9 @@ void runner_start(int word_count, char **words);
 /* Add a test. It gets its own copy of the name and of the size bytes at data. */
 void runner_add(const char *name, void (*body)(const void *data), const void *data, size_t size);
 
+/* Count a test as skipped because a variable is not set. One line reports all such tests. */
+void runner_leave_out(const char *name, const char *variable);
+
 /* Run the tests, print the totals, and return the exit status. */
 int runner_finish(void);
 

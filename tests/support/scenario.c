@@ -33,8 +33,9 @@ void add_group(group added)
         size_t count = routes_list(routes, each->routes & ~added.without);
         for (size_t i = 0; i < count; i++) {
             planned.route = routes[i];
-            runner_add(text_format("%s: %s%s", added.name, each->name, route_label(routes[i])),
-                       play, &planned, sizeof planned);
+            route_add_test(routes[i],
+                           text_format("%s: %s%s", added.name, each->name, route_label(routes[i])),
+                           play, &planned, sizeof planned);
         }
     }
     release_deferred();

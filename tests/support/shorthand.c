@@ -26,6 +26,7 @@ static const char *expand_piece(const database *db, const char *piece)
         {"ZONED", db->engine->zoned_type},
         {"TEXT", db->engine->text_type},
         {"BLOB", db->engine->blob_type},
+        {"UUID", db->engine->uuid_type},
         {"DATABASE", db->name},
         {"ANNEX", text_format("%s_annex", db->name)},
         {"end", "9999-12-31"},

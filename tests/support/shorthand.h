@@ -2,6 +2,7 @@
  *
  *   @STAMP @ZONED @TEXT @BLOB   the engine's type for microsecond timestamps, for instants, and
  *                               for text and bytes of any length
+ *   @UUID                       its type for a UUID, or text where it has none
  *   @DATABASE @ANNEX            the database's name, and a name for a second schema
  *   @10:00                      that time on 2020-01-01, to the second
  *   @d1 to @d9, @end            that day of January 2020, and 9999-12-31
