@@ -24,16 +24,20 @@
 /* clang-format off */
 typedef enum flag {
     NO_FLAG,
-    SOURCE, TABLE, QUERY, COLUMNS, FILTER, DELETE_FLAG, SOURCE_DIALECT,
+    SOURCE, TABLE, QUERY, COLUMNS, FILTER, DELETE_FLAG, SOURCE_DIALECT, SOURCE_STATE_SCHEMA,
     CURSOR, ADVANCE, OVERLAP, WATERMARK_STORE,
     BATCH, LAST_BATCH, WINDOW, WINDOW_FROM, WINDOW_TO, WINDOW_LAST, WINDOW_PERIOD, TIME_ZONE,
+    IMAGE, PRUNE_DAYS, MODIFICATION_NUMBER, VIEW,
+    SUBSCRIBE, PUBLISHED_COLUMNS, VALUES, ROLE, NO_PUBLISH, LOG, STEP, ONCE,
+    RELATED, RELATED_JOIN, RELATED_CURSOR, RELATED_IMAGE,
     STRATEGY, KEY, SEQUENCE, DELETES, DELETE_ABSENT, DELETE_LIMIT, ALLOW_EMPTY, HORIZON,
     INSERTED_AT_COLUMN, UPDATED_AT_COLUMN, SOURCE_COLUMN, DELETED_COLUMN,
     TIME_COLUMN, TIME_TYPE, UNTRACKED, OPEN_END, INCLUSIVE_ENDS, LOADED_DATES,
     VALID_FROM_COLUMN, VALID_TO_COLUMN, CURRENT_COLUMN,
     TARGET, INTO, PARTITION, TARGET_DIALECT, STATE_SCHEMA, LOG_RETENTION,
-    NAME, AS_OF, LANE, LOCK_TIMEOUT, REFRESH, REBIND, BEFORE_MERGE, AFTER_MERGE,
+    NAME, AS_OF, LANE, LOCK_TIMEOUT, REFRESH, REREAD_KEY, REBIND, BEFORE_MERGE, AFTER_MERGE,
     SHOW_WATERMARK, SET_WATERMARK, RESET_WATERMARK, REWIND, AUDIT, SHOW_AS_OF_SQL,
+    SHOW_PUBLISH_SQL, SHOW_SUBSCRIBERS, DISCARD, UNPUBLISH, UNINSTALL,
     SHOW_STATE_DDL, VERSION, HELP,
     FLAG_END
 } flag;
@@ -60,6 +64,8 @@ static const choice advances[] = {
 static const choice delete_modes[] = {
     {"hard", INCLOAD_DELETES_HARD}, {"soft", INCLOAD_DELETES_SOFT},
     {"ignore", INCLOAD_DELETES_IGNORE}, {0}};
+static const choice update_values[] = {
+    {"new", INCLOAD_VALUES_NEW}, {"old", INCLOAD_VALUES_OLD}, {"both", INCLOAD_VALUES_BOTH}, {0}};
 static const choice dialects[] = {
     {"auto", INCLOAD_DIALECT_AUTO}, {"generic", INCLOAD_DIALECT_GENERIC}, {0}};
 static const choice lanes[] = {{"auto", INCLOAD_LANE_AUTO}, {"odbc", INCLOAD_LANE_ODBC}, {0}};
@@ -80,6 +86,8 @@ static const struct {
     [FILTER] = {"filter", "SQL", .help = "load only the rows that meet a condition"},
     [DELETE_FLAG] = {"delete-flag", "COL=VALUE", .help = "treat such a row as a delete"},
     [SOURCE_DIALECT] = {"source-dialect", "NAME", .help = "SQL to speak", .choices = dialects},
+    [SOURCE_STATE_SCHEMA] = {"source-state-schema", "NAME",
+                             .help = "schema of what a capture keeps in the source"},
 
     [CURSOR] = {"cursor", "COL", .help = "read only the rows where this column moved",
                 .heading = "Capture (every row, by default)"},
@@ -101,6 +109,34 @@ static const struct {
                        .choices = periods, .needs = WINDOW_LAST},
     [TIME_ZONE] = {"time-zone", "ZONE", .help = "where the days begin, if not in UTC",
                    .needs = WINDOW_LAST},
+
+    [IMAGE] = {"image", .help = "compare recent rows with an image, and trap deletes",
+               .needs = CURSOR, .heading = "Captures that see deletes (set up on first use)"},
+    [PRUNE_DAYS] = {"prune-days", "N", .help = "how far back to compare, if not 14 days",
+                    .needs = IMAGE},
+    [MODIFICATION_NUMBER] = {"modification-number", "COL", .help = "a column that updates raise",
+                             .needs = IMAGE},
+    [VIEW] = {"view", "NAME", .help = "the source's view of the last increment", .needs = IMAGE},
+    [SUBSCRIBE] = {"subscribe", "NAME", .help = "publish the table in this set, and read it"},
+    [PUBLISHED_COLUMNS] = {"published-columns", "A,B", .help = "publish only these, and the key",
+                           .needs = SUBSCRIBE},
+    [VALUES] = {"values", "WHICH", .help = "the rows that an update leaves",
+                .choices = update_values, .needs = SUBSCRIBE},
+    [ROLE] = {"role", "NAME", .help = "let this role subscribe", .needs = SUBSCRIBE},
+    [NO_PUBLISH] = {"no-publish", .help = "only subscribe; another role publishes",
+                    .needs = SUBSCRIBE},
+    [LOG] = {"log", "SLOT", .help = "read PostgreSQL's log, in as many runs as it takes"},
+    [STEP] = {"step", "N", .help = "end a run at the first commit after N messages", .needs = LOG},
+    [ONCE] = {"once", .help = "stop after one run, and report the bytes left as lag", .needs = LOG},
+
+    [RELATED] = {"related", "TABLE", .help = "also read the rows that join to its changed rows",
+                 .needs = CURSOR, .heading = "Related table"},
+    [RELATED_JOIN] = {"related-join", "ITS=OURS,...", .help = "the columns that join",
+                      .needs = RELATED},
+    [RELATED_CURSOR] = {"related-cursor", "COL", .help = "its cursor, if not named as --cursor",
+                        .needs = RELATED},
+    [RELATED_IMAGE] = {"related-image", .help = "follow it by image, which sees its deletes",
+                       .needs = RELATED},
 
     [STRATEGY] = {"strategy", "NAME", .help = "how to merge", .choices = strategies,
                   .heading = "Strategy"},
@@ -141,6 +177,8 @@ static const struct {
     [LANE] = {"lane", "NAME", .help = "how rows may travel", .choices = lanes},
     [LOCK_TIMEOUT] = {"lock-timeout", "MS", .help = "how long to wait for another run"},
     [REFRESH] = {"refresh", .help = "read the whole source again"},
+    [REREAD_KEY] = {"reread-key", "A,B", .help = "read the row with these key values again",
+                    .needs = CURSOR},
     [REBIND] = {"rebind", .help = "take over state recorded for other settings"},
     [BEFORE_MERGE] = {"before-merge", "SQL", .help = "run a statement in the target transaction"},
     [AFTER_MERGE] = {"after-merge", "SQL", .help = "the same, once the rows are merged"},
@@ -154,14 +192,24 @@ static const struct {
     [REWIND] = {"rewind", "TIME", .help = "undo the loads from then on; --batch needs only COL"},
     [AUDIT] = {"audit", .help = "check a history table; needs no source or strategy"},
     [SHOW_AS_OF_SQL] = {"show-as-of-sql", "TIME", .help = "print a SELECT for its rows at a time"},
+    [SHOW_PUBLISH_SQL] = {"show-publish-sql", .help = "print what publishing would run",
+                          .needs = SUBSCRIBE},
+    [SHOW_SUBSCRIBERS] = {"show-subscribers", .help = "print each one's backlog and oldest change",
+                          .needs = SUBSCRIBE},
+    [DISCARD] = {"discard", .help = "skip the window that a failed run left", .needs = SUBSCRIBE},
+    [UNPUBLISH] = {"unpublish", .help = "drop the whole change set", .needs = SUBSCRIBE},
+    [UNINSTALL] = {"uninstall", .help = "remove the pipeline's image, subscription or slot"},
     [SHOW_STATE_DDL] = {"show-state-ddl", .help = "print the DDL of the library's own tables"},
     [VERSION] = {"version", .help = "print the library's version"},
     [HELP] = {"help", .help = "print this text"},
 };
 
-/* Pairs of flags that do not go together, other than two from "Instead of a run". */
+static const flag captures[] = {CURSOR, BATCH, WINDOW, SUBSCRIBE, LOG};
+
+/* Pairs of flags that do not go together, other than two captures or two actions. */
 static const flag conflicts[][2] = {
-    {CURSOR, BATCH}, {CURSOR, WINDOW}, {BATCH, WINDOW},
+    {IMAGE, ADVANCE}, {IMAGE, OVERLAP}, {IMAGE, WATERMARK_STORE}, {QUERY, SUBSCRIBE},
+    {NO_PUBLISH, PUBLISHED_COLUMNS}, {NO_PUBLISH, VALUES}, {NO_PUBLISH, ROLE},
     {WINDOW_FROM, WINDOW_LAST}, {WINDOW_TO, WINDOW_LAST},
     {LAST_BATCH, BEFORE_MERGE}, {LAST_BATCH, AFTER_MERGE},
     {REWIND, BEFORE_MERGE}, {REWIND, AFTER_MERGE},
@@ -180,6 +228,8 @@ static struct {
     incload_db *source_db, *target_db, *store_db;
     incload_source *source;
     incload_watermark *watermark;
+    incload_change_set *change_set;
+    incload_subscription *subscription;
     incload_capture *capture;
     incload_strategy *strategy;
     incload_pipeline *pipeline;
@@ -195,6 +245,8 @@ static _Noreturn void leave(int exit_status)
     incload_pipeline_free(load.pipeline);
     incload_strategy_free(load.strategy);
     incload_capture_free(load.capture);
+    incload_subscription_free(load.subscription);
+    incload_change_set_free(load.change_set);
     incload_watermark_free(load.watermark);
     incload_source_free(load.source);
     incload_db_free(load.store_db);
@@ -238,7 +290,7 @@ static void check(incload_status status)
 
 static void print_flag(flag id)
 {
-    enum { HELP_COLUMN = 28, WRAP_COLUMN = 76 };
+    enum { HELP_COLUMN = 30, WRAP_COLUMN = 76 };
     const choice *choices = flags[id].choices;
     int width = printf("  --%s %s", flags[id].name, flags[id].argument ? flags[id].argument : "");
 
@@ -277,6 +329,9 @@ static void check_combinations(void)
     for (flag id = NO_FLAG + 1; id < FLAG_END; id++)
         if (given[id] && flags[id].needs != NO_FLAG && !given[flags[id].needs])
             fail_usage("--%s needs --%s", flags[id].name, flags[flags[id].needs].name);
+    for (size_t i = 0; i < LENGTH(captures); i++)
+        for (size_t j = i + 1; j < LENGTH(captures); j++)
+            refuse_together(captures[i], captures[j]);
     for (size_t i = 0; i < LENGTH(conflicts); i++)
         refuse_together(conflicts[i][0], conflicts[i][1]);
 }
@@ -384,37 +439,48 @@ static const char *cut_value(flag id)
 
 /* From flags to objects */
 
-static incload_db *open_db(flag connection, flag dialect)
+static incload_db *open_db(flag connection, flag dialect, flag state_schema)
 {
     incload_dialect chosen = given[dialect] ? as_choice(dialect) : INCLOAD_DIALECT_AUTO;
     incload_db *db = NULL;
 
     check(incload_db_open(&db, required(connection), &load.error));
     incload_db_set_dialect(db, chosen);
+    if (given[state_schema])
+        incload_db_set_state_schema(db, given[state_schema]);
+    if (given[LOCK_TIMEOUT])
+        incload_db_set_lock_timeout(db, (uint32_t)as_number(LOCK_TIMEOUT, UINT32_MAX));
     return db;
+}
+
+static void open_source(void)
+{
+    load.source_db = open_db(SOURCE, SOURCE_DIALECT, SOURCE_STATE_SCHEMA);
 }
 
 static void open_target(void)
 {
-    load.target_db = open_db(TARGET, TARGET_DIALECT);
-    if (given[STATE_SCHEMA])
-        incload_db_set_state_schema(load.target_db, given[STATE_SCHEMA]);
+    load.target_db = open_db(TARGET, TARGET_DIALECT, STATE_SCHEMA);
     if (given[LOG_RETENTION])
         incload_db_set_log_retention(load.target_db,
                                      (uint32_t)as_number(LOG_RETENTION, UINT32_MAX));
-    if (given[LOCK_TIMEOUT])
-        incload_db_set_lock_timeout(load.target_db, (uint32_t)as_number(LOCK_TIMEOUT, UINT32_MAX));
+}
+
+/* The list is A,B=NEW, or NULL. */
+static void choose_columns(incload_source *source, char *list)
+{
+    for (char *column; (column = next_item(&list));)
+        incload_source_add_column(source, column, cut(column, '='));
 }
 
 static void describe_source(void)
 {
     if (!given[TABLE] == !given[QUERY])
         fail_usage("give one of --table and --query");
-    load.source_db = open_db(SOURCE, SOURCE_DIALECT);
+    open_source();
     load.source = given[TABLE] ? incload_source_new_table(load.source_db, given[TABLE])
                                : incload_source_new_query(load.source_db, given[QUERY]);
-    for (char *list = given[COLUMNS], *column; (column = next_item(&list));)
-        incload_source_add_column(load.source, column, cut(column, '='));
+    choose_columns(load.source, given[COLUMNS]);
     if (given[FILTER])
         incload_source_set_filter(load.source, given[FILTER]);
     if (given[DELETE_FLAG])
@@ -431,7 +497,7 @@ static void describe_watermark(void)
     if (!given[WATERMARK_STORE])
         return;
     if (strcmp(given[WATERMARK_STORE], given[SOURCE]) != 0)
-        load.store_db = open_db(WATERMARK_STORE, NO_FLAG);
+        load.store_db = open_db(WATERMARK_STORE, NO_FLAG, NO_FLAG);
     incload_watermark_set_store(load.watermark, load.store_db ? load.store_db : load.source_db);
 }
 
@@ -449,10 +515,65 @@ static void describe_window(void)
         incload_capture_set_time_zone(load.capture, given[TIME_ZONE]);
 }
 
+static void describe_image(void)
+{
+    load.capture = incload_capture_new_image(load.source, given[CURSOR]);
+    if (given[PRUNE_DAYS])
+        incload_capture_set_prune_days(load.capture, (uint32_t)as_number(PRUNE_DAYS, UINT32_MAX));
+    if (given[MODIFICATION_NUMBER])
+        incload_capture_set_modification_number(load.capture, given[MODIFICATION_NUMBER]);
+    if (given[VIEW])
+        incload_capture_set_view(load.capture, given[VIEW]);
+}
+
+/* The change set and its subscriber have one name. */
+static void describe_subscription(void)
+{
+    load.change_set = incload_change_set_new(load.source_db, given[SUBSCRIBE]);
+    load.subscription = incload_subscription_new(load.change_set, given[SUBSCRIBE]);
+}
+
+static void describe_published_table(void)
+{
+    incload_values values = given[VALUES] ? as_choice(VALUES) : INCLOAD_VALUES_NEW;
+    incload_source *table = incload_source_new_table(load.source_db, required(TABLE));
+
+    choose_columns(table, given[PUBLISHED_COLUMNS]);
+    incload_change_set_add_table(load.change_set, table, values);
+    incload_source_free(table);
+    if (given[ROLE])
+        incload_change_set_add_role(load.change_set, given[ROLE]);
+}
+
+static void describe_log(void)
+{
+    load.capture = incload_capture_new_log(load.source, given[LOG]);
+    if (given[STEP])
+        incload_capture_set_step(load.capture, (uint32_t)as_number(STEP, UINT32_MAX));
+}
+
+static void describe_related_table(void)
+{
+    char *join = required(RELATED_JOIN);
+    const char *cursor = given[RELATED_CURSOR] ? given[RELATED_CURSOR] : given[CURSOR];
+    incload_source *table = incload_source_new_table(load.source_db, given[RELATED]);
+    incload_watermark *mark = incload_watermark_new(cursor);
+
+    choose_columns(table, join);
+    incload_capture *related = given[RELATED_IMAGE] ? incload_capture_new_image(table, cursor)
+                                                    : incload_capture_new_watermark(table, mark);
+    incload_capture_add_related(load.capture, related);
+    incload_capture_free(related);
+    incload_watermark_free(mark);
+    incload_source_free(table);
+}
+
 static void describe_capture(void)
 {
     describe_source();
-    if (given[CURSOR]) {
+    if (given[IMAGE]) {
+        describe_image();
+    } else if (given[CURSOR]) {
         describe_watermark();
         load.capture = incload_capture_new_watermark(load.source, load.watermark);
     } else if (given[BATCH]) {
@@ -460,9 +581,16 @@ static void describe_capture(void)
         load.capture = incload_capture_new_batch(load.source, given[BATCH]);
     } else if (given[WINDOW]) {
         describe_window();
+    } else if (given[SUBSCRIBE]) {
+        describe_subscription();
+        load.capture = incload_capture_new_subscription(load.source, load.subscription);
+    } else if (given[LOG]) {
+        describe_log();
     } else {
         load.capture = incload_capture_new_full(load.source);
     }
+    if (given[RELATED])
+        describe_related_table();
 }
 
 static void name_column(incload_column column, flag id)
@@ -517,6 +645,19 @@ static void describe_strategy(incload_algorithm algorithm)
     describe_history();
 }
 
+static void request_key(void)
+{
+    const char *values[32];
+    size_t count = 0;
+
+    for (char *list = given[REREAD_KEY], *value; (value = next_item(&list));) {
+        if (count == LENGTH(values))
+            fail_usage("--reread-key takes at most %zu values", LENGTH(values));
+        values[count++] = value;
+    }
+    incload_pipeline_request_key(load.pipeline, values, count);
+}
+
 static void describe_pipeline(void)
 {
     const char *table = required(INTO);
@@ -537,6 +678,8 @@ static void describe_pipeline(void)
         incload_pipeline_set_lane(load.pipeline, as_choice(LANE));
     if (given[REFRESH])
         incload_pipeline_request_refresh(load.pipeline);
+    if (given[REREAD_KEY])
+        request_key();
     if (given[REBIND])
         incload_pipeline_request_rebind(load.pipeline);
 }
@@ -549,29 +692,65 @@ static void describe_history_table(void)
     open_target();
 }
 
+/* Looking after a change set takes no target or strategy. */
+static void describe_change_set(void)
+{
+    open_source();
+    describe_subscription();
+}
+
 /* What the program can do */
 
-static void print_report(const incload_report *report)
+static const choice counts[] = {
+    {"read", INCLOAD_ROWS_READ},           {"inserted", INCLOAD_ROWS_INSERTED},
+    {"updated", INCLOAD_ROWS_UPDATED},     {"deleted", INCLOAD_ROWS_DELETED},
+    {"unchanged", INCLOAD_ROWS_UNCHANGED}, {"rejected", INCLOAD_ROWS_REJECTED},
+};
+
+/* The reports so far, added up: catching up with a log can take several runs. */
+static struct {
+    uint64_t rows[LENGTH(counts)];
+    char lane[32];
+    double seconds;
+    uint64_t lag;
+} total = {.lane = "none"};
+
+static void add_report(const incload_report *report)
 {
-    static const choice counts[] = {
-        {"read", INCLOAD_ROWS_READ},           {"inserted", INCLOAD_ROWS_INSERTED},
-        {"updated", INCLOAD_ROWS_UPDATED},     {"deleted", INCLOAD_ROWS_DELETED},
-        {"unchanged", INCLOAD_ROWS_UNCHANGED}, {"rejected", INCLOAD_ROWS_REJECTED},
-    };
     const char *skipped = incload_report_get_skipped_columns(report);
+    const char *lane = incload_report_get_lane(report);
 
     show_progress("");
     if (skipped)
         fprintf(stderr, "sync: skipped the columns that the target lacks: %s\n", skipped);
-    putchar('{');
     for (size_t i = 0; i < LENGTH(counts); i++)
-        printf("\"%s\": %" PRIu64 ", ", counts[i].name,
-               incload_report_get_rows(report, counts[i].value));
-    printf("\"lane\": \"%s\", \"seconds\": %.6f}\n", incload_report_get_lane(report),
-           incload_report_get_seconds(report, INCLOAD_STEP_NONE));
+        total.rows[i] += incload_report_get_rows(report, counts[i].value);
+    if (strcmp(lane, "none") != 0)
+        snprintf(total.lane, sizeof total.lane, "%s", lane);
+    total.seconds += incload_report_get_seconds(report, INCLOAD_STEP_NONE);
+    total.lag = incload_report_get_lag(report);
 }
 
-static void run_pipeline(void)
+static void print_total(void)
+{
+    putchar('{');
+    for (size_t i = 0; i < LENGTH(counts); i++)
+        printf("\"%s\": %" PRIu64 ", ", counts[i].name, total.rows[i]);
+    printf("\"lane\": \"%s\", \"seconds\": %.6f", total.lane, total.seconds);
+    if (given[LOG])
+        printf(", \"lag\": %" PRIu64, total.lag);
+    puts("}");
+}
+
+static void show_step(const char *step)
+{
+    char text[80];
+
+    snprintf(text, sizeof text, "%s, with a lag of %" PRIu64 " bytes", step, total.lag);
+    show_progress(total.lag > 0 ? text : step);
+}
+
+static void run_once(void)
 {
     static const struct {
         const char *progress;
@@ -584,16 +763,29 @@ static void run_pipeline(void)
         {"[### ] committing", incload_run_commit, NO_FLAG},
     };
 
-    describe_pipeline();
+    incload_run_free(load.run);
     load.run = incload_run_new();
     incload_run_add(load.run, load.pipeline);
     for (size_t i = 0; i < LENGTH(steps); i++) {
-        show_progress(steps[i].progress);
+        show_step(steps[i].progress);
         check(steps[i].take(load.run, &load.error));
         if (given[steps[i].statement_after])
             check(incload_run_execute(load.run, given[steps[i].statement_after], &load.error));
     }
-    print_report(incload_run_get_report(load.run, load.pipeline));
+    add_report(incload_run_get_report(load.run, load.pipeline));
+}
+
+static void run_pipeline(void)
+{
+    describe_pipeline();
+    if (given[SUBSCRIBE] && !given[NO_PUBLISH]) {
+        describe_published_table();
+        check(incload_change_set_publish(load.change_set, &load.error));
+    }
+    do
+        run_once();
+    while (total.lag > 0 && !given[ONCE]);
+    print_total();
 }
 
 static void run_batches(void)
@@ -602,7 +794,8 @@ static void run_batches(void)
     show_progress("loading the batches");
     check(incload_pipeline_run_batches(load.pipeline, batch, given[LAST_BATCH], &load.report,
                                        &load.error));
-    print_report(load.report);
+    add_report(load.report);
+    print_total();
 }
 
 static void rewind_pipeline(void)
@@ -610,7 +803,8 @@ static void rewind_pipeline(void)
     describe_pipeline();
     show_progress("rewinding");
     check(incload_pipeline_rewind(load.pipeline, given[REWIND], &load.report, &load.error));
-    print_report(load.report);
+    add_report(load.report);
+    print_total();
 }
 
 static void audit_history(void)
@@ -648,6 +842,50 @@ static void write_watermark(void)
     check(incload_pipeline_write_watermark(load.pipeline, given[SET_WATERMARK], &load.error));
 }
 
+static void print_publish_sql(void)
+{
+    char *sql = NULL;
+
+    describe_change_set();
+    describe_published_table();
+    check(incload_change_set_get_sql(&sql, load.change_set, &load.error));
+    fputs(sql, stdout);
+    incload_string_free(sql);
+}
+
+static void print_row(void *context, size_t count, const char *const *names,
+                      const char *const *values)
+{
+    (void)context;
+    (void)names;
+    for (size_t i = 0; i < count; i++)
+        printf("%s%c", values[i] ? values[i] : "", i + 1 < count ? '\t' : '\n');
+}
+
+static void print_subscribers(void)
+{
+    describe_change_set();
+    check(incload_change_set_read_status(load.change_set, print_row, NULL, &load.error));
+}
+
+static void discard_window(void)
+{
+    describe_change_set();
+    check(incload_subscription_discard(load.subscription, &load.error));
+}
+
+static void drop_change_set(void)
+{
+    describe_change_set();
+    check(incload_change_set_drop(load.change_set, &load.error));
+}
+
+static void uninstall_pipeline(void)
+{
+    describe_pipeline();
+    check(incload_pipeline_uninstall(load.pipeline, &load.error));
+}
+
 static void print_state_ddl(void)
 {
     char *ddl = NULL;
@@ -676,6 +914,11 @@ static action *choose_action(void)
         [REWIND] = rewind_pipeline,
         [AUDIT] = audit_history,
         [SHOW_AS_OF_SQL] = print_as_of_sql,
+        [SHOW_PUBLISH_SQL] = print_publish_sql,
+        [SHOW_SUBSCRIBERS] = print_subscribers,
+        [DISCARD] = discard_window,
+        [UNPUBLISH] = drop_change_set,
+        [UNINSTALL] = uninstall_pipeline,
         [SHOW_STATE_DDL] = print_state_ddl,
         [VERSION] = print_version,
         [HELP] = print_help,
