@@ -22,11 +22,12 @@ postgres_sql() {
     PGOPTIONS='-c client_min_messages=warning' "$psql" -XqAt -v ON_ERROR_STOP=1 "$@"
 }
 
+# mariadb_sql DATABASE: runs the statements on its input.
 mariadb_sql() {
     [[ $mariadb_url =~ //(.*):(.*)@(.*):(.*)/ ]]
     MYSQL_PWD=${BASH_REMATCH[2]} mariadb --no-defaults --user="${BASH_REMATCH[1]}" \
         --host="${BASH_REMATCH[3]}" --port="${BASH_REMATCH[4]}" --default-character-set=utf8mb4 \
-        --local-infile --execute="$1"
+        --local-infile "$1"
 }
 
 # recreate_database NAME [OPTIONS]
@@ -63,12 +64,19 @@ copy_source_to_mariadb() {
     local columns
     columns=$(column_definitions)
     postgres_sql "$source_url" -c "COPY (SELECT * FROM orders ORDER BY id) TO STDOUT" >"$work/rows"
-    mariadb_sql "DROP DATABASE IF EXISTS bench_source; CREATE DATABASE bench_source; USE bench_source;
+    mariadb_sql mysql >/dev/null <<<"DROP DATABASE IF EXISTS bench_source;
+        CREATE DATABASE bench_source; USE bench_source;
         CREATE TABLE orders (${columns//timestamp without time zone/datetime(6)}, PRIMARY KEY (id));
         LOAD DATA LOCAL INFILE '$work/rows' INTO TABLE orders CHARACTER SET utf8mb4;
         CREATE INDEX by_update ON orders (updated_at); ANALYZE TABLE orders;
-        FLUSH TABLES orders FOR EXPORT; UNLOCK TABLES" >/dev/null
+        FLUSH TABLES orders FOR EXPORT; UNLOCK TABLES"
     rm "$work/rows"
+}
+
+copy_source_to_sqlite() {
+    rm -f "$work"/source.db*
+    "$build/examples/sync" --source "$source_odbc" --target "$sqlite_odbc" --table orders \
+        --into orders --strategy replace
 }
 
 # Writes out what is pending, so that a timing does not pay for earlier work.

@@ -13,7 +13,7 @@
 #   verify TABLE      checks the result of each timing; by default, against the source's rows
 #   after_round N     runs after the two timings of each round
 
-readonly memory_goal_mb=64 line_format='%-18s %10s %11s %7s %-12s %8s %s\n'
+readonly memory_goal_mb=64 line_format='%-24s %10s %11s %7s %-12s %8s %s\n'
 
 goal=
 prepare() { :; }
@@ -44,12 +44,13 @@ time_side() {
     local start end
     before_timing
     settle
-    rm -f "$work/seconds"
+    rm -f "$work/seconds" "$work/peak-kb"
     start=$EPOCHREALTIME
     "$1" >"$work/output"
     end=$EPOCHREALTIME
     [[ -f $work/seconds ]] || calculate '%.6f\n' "$end - $start" >"$work/seconds"
     cat "$work/seconds" >>"$work/$1-seconds"
+    [[ ! -f $work/peak-kb ]] || cat "$work/peak-kb" >>"$work/$1-peaks"
     printf '  %-8s %s s  %s\n' "$1" "$(<"$work/seconds")" "$(<"$work/output")"
     verify "$2"
 }
@@ -88,16 +89,18 @@ print_heading() {
 }
 
 print_result() {
-    local ours theirs peak_mb comparison=(- - -)
+    local ours theirs peak_mb comparison=(- - -) memory=(- -)
     ours=$(median "$work/library-seconds")
-    peak_mb="$(sort -n "$work/peak-kb" | tail -n 1) * 1024 / 1e6"
+    if [[ -f $work/library-peaks ]]; then
+        peak_mb="$(sort -n "$work/library-peaks" | tail -n 1) * 1024 / 1e6"
+        memory=("$(calculate %.1f "$peak_mb")" "$(verdict "$peak_mb" "$memory_goal_mb")")
+    fi
     if [[ -f $work/baseline-seconds ]]; then
         theirs=$(median "$work/baseline-seconds")
         comparison=("$(calculate %.4f "$theirs")" "$(calculate %.3f "$ours / $theirs")" -)
         [[ -z $goal ]] || comparison[2]=$(verdict "$ours / $theirs" "$goal")
     fi
-    print_line "$1" "$(calculate %.4f "$ours")" "${comparison[@]}" "$(calculate %.1f "$peak_mb")" \
-        "$(verdict "$peak_mb" "$memory_goal_mb")"
+    print_line "$1" "$(calculate %.4f "$ours")" "${comparison[@]}" "${memory[@]}"
 }
 
 # A subshell, so that one case's definitions do not reach the next. Progress goes to stderr.
@@ -110,7 +113,7 @@ run_case() (
         make_source
         empty_target
         prepare >/dev/null
-        rm -f "$work"/*-seconds "$work/peak-kb"
+        rm -f "$work"/*-seconds "$work"/*-peaks
         time_rounds
     } >&2
     print_result "$name"

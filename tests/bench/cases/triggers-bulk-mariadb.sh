@@ -1,0 +1,4 @@
+# shellcheck shell=bash disable=SC2034,SC2154 # See measure.sh.
+# One UPDATE of 10% of the rows in MariaDB, published against not.
+engine=mariadb stride=10
+time_writes bulk_update
