@@ -29,6 +29,17 @@ int main(int argc, char **argv)
     add_window_tests();
     add_digest_tests();
     add_bad_time_tests();
+    add_change_tests();
+    add_change_crash_tests();
+    add_quiet_change_tests();
+    add_change_value_tests();
+    add_image_tests();
+    add_related_tests();
+    add_subscription_tests();
+    add_alteration_tests();
+    add_slot_tests();
+    add_job_tests();
+    add_bank_tests();
     add_property_tests();
     databases_prepare();
     return runner_finish();

@@ -30,6 +30,17 @@ void add_batch_tests(void);
 void add_window_tests(void);
 void add_digest_tests(void);
 void add_bad_time_tests(void);
+void add_change_tests(void);
+void add_change_crash_tests(void);
+void add_quiet_change_tests(void);
+void add_change_value_tests(void);
+void add_image_tests(void);
+void add_related_tests(void);
+void add_subscription_tests(void);
+void add_alteration_tests(void);
+void add_slot_tests(void);
+void add_job_tests(void);
+void add_bank_tests(void);
 void add_property_tests(void);
 
 #endif

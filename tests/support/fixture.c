@@ -1,5 +1,7 @@
 #include "fixture.h"
 
+#include "administration.h"
+#include "changes.h"
 #include "shorthand.h"
 
 #include <stdlib.h>
@@ -50,6 +52,9 @@ void fixture_start(fixture *f, route taken, settings chosen)
                                                        : database_create(taken.target, ROLE_TARGET);
     if (chosen.store == STORE_IN_REPOSITORY) {
         f->repository = database_create(taken.target, ROLE_OTHER);
+    }
+    if (chosen.capture == BY_LOG) {
+        database_keep_free_of_slots(f->source);
     }
     database_run(f->source, text_format("CREATE TABLE items (%s)", definition_of_items(&chosen)));
 }
@@ -141,7 +146,9 @@ static incload_capture *new_capture(const fixture *f, const settings *chosen)
 {
     incload_source *source = new_source(f, chosen);
     incload_capture *capture = NULL;
-    if (chosen->cursor) {
+    if (chosen->capture & BY_CHANGES) {
+        capture = new_change_capture(f, chosen, source);
+    } else if (chosen->cursor) {
         incload_watermark *watermark = new_watermark(f, chosen);
         capture = incload_capture_new_watermark(source, watermark);
         incload_watermark_free(watermark);
@@ -154,6 +161,11 @@ static incload_capture *new_capture(const fixture *f, const settings *chosen)
     }
     incload_source_free(source);
     set_window(capture, f, chosen);
+    if (chosen->related) {
+        incload_capture *related = new_capture(f, chosen->related);
+        incload_capture_add_related(capture, related);
+        incload_capture_free(related);
+    }
     return capture;
 }
 

@@ -8,12 +8,22 @@
 
 typedef enum mark_store { STORE_IN_TARGET, STORE_IN_SOURCE, STORE_IN_REPOSITORY } mark_store;
 
+/* See changes.h. */
+typedef enum capture_kind {
+    BY_SNAPSHOT = 1 << 0,
+    BY_WATERMARK = 1 << 1,
+    BY_IMAGE = 1 << 2,
+    BY_SUBSCRIPTION = 1 << 3,
+    BY_LOG = 1 << 4
+} capture_kind;
+
 /* Left at zero, these upsert all of `items` into `loaded`. Lists are written "a,b". */
 typedef struct settings {
     /* The table `items` has an id, which is its key unless keyless, and then these columns:
      * by default a name, and a stamp too if that is the cursor. */
     const char *columns;
     bool keyless;
+    bool unpublished;       /* A subscription leaves publishing to the test. */
     const char *definition; /* All of `items` instead, with no id added. */
 
     const char *table;
@@ -26,6 +36,16 @@ typedef struct settings {
     const char *overlap;
     incload_advance advance;
     mark_store store;
+    const struct settings *related;
+
+    capture_kind capture; /* Needed only for an image, a subscription or the log. */
+    uint32_t prune_days;
+    const char *modification_number;
+    const char *view;
+    const char *feed;      /* The subscription or the slot. */
+    const char *published; /* The columns; by default all. */
+    incload_values values;
+    uint32_t messages; /* The log's step. */
 
     /* A batch, window or time column called `day` is added to `items`, as its last. */
     const char *day_type; /* By default DATE. */
