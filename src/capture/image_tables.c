@@ -149,7 +149,7 @@ static bool install(il_image *image, const il_script *images, const char *defini
            il_explain(
                sql->cx,
                il_format(sql->cx, "cannot install the image of %s: ", image->recorder.table.label),
-               "; it takes the right to create tables, views and triggers in the source");
+               "; it takes the right to create tables and views in the source, and triggers on the table, which on PostgreSQL only its owner has");
 }
 
 bool il_image_ensure(il_image *image, const char **built, const char **synced)

@@ -50,6 +50,10 @@ static bool describe(il_reading *reading)
         return false;
     log->sql = il_table_scope(&log->slot_sql, table);
     il_let(&log->sql, "table", table->sql);
+    if (!il_query_int(&log->sql, "$is_logged"))
+        return il_fail(reading->cx, INCLOAD_ERROR_UNSUPPORTED,
+                       "%s is unlogged, so the log has none of its changes; use a subscription",
+                       table->label);
     log->relation = (uint32_t)strtoul(table->incarnation, NULL, 10);
     log->identity = list_columns(log, table, "$list_logged_identity");
     if (!log->identity.count)

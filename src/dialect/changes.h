@@ -18,6 +18,7 @@
  *   order_column         the definition of incload_order
  *   change_time          the present, in a trigger
  *   hold_writers         keeps the table's writers out until the transaction ends
+ *   replace_view         instead of DROP and CREATE VIEW, where that would lose the grants
  *   retype               gives a column of $changes its new type, and keeps its values
  *   trigger_body         the function $recorder's text, which create_recorder takes as $body
  *   trigger_a to _d      statements that create the triggers, named with $trigger_name

@@ -74,6 +74,7 @@ const il_macro il_postgres_changes[] = {
     {"order_column", "incload_order bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY", NULL},
     {"without_zone", "($1 AT TIME ZONE 'UTC')", NULL},
     {"change_time", "clock_timestamp()", NULL},
+    {"replace_view", "CREATE OR REPLACE VIEW", NULL},
     {"hold_writers", "LOCK TABLE $table IN SHARE ROW EXCLUSIVE MODE", NULL},
     /* A view would forbid ALTER TYPE, so it goes with the old column. */
     {"retype",

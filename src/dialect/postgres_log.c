@@ -9,6 +9,9 @@ const char *il_postgres_declared(const il_column *column)
 
 const il_macro il_postgres_log[] = {
     {"log_is_logical", "SELECT (current_setting('wal_level') = 'logical')::int", NULL},
+    {"is_logged",
+     "SELECT bool_and(relpersistence = 'p')::int FROM pg_class WHERE oid = ANY (ARRAY($family))",
+     NULL},
     /* The columns that the log has of a deleted row, in every partition. */
     {"list_logged_identity",
      "WITH leaves AS (SELECT oid, relreplident FROM pg_class"

@@ -152,8 +152,11 @@ static bool publish(il_set *set, const void *object)
 {
     il_turn turn;
     il_script script;
-    if (il_turn_begin(&turn, set->sql.cx, set->db, set->id) && write_script(set, object, &script))
-        il_script_run(&script, &set->sql);
+    if (il_turn_begin(&turn, set->sql.cx, set->db, set->id) && write_script(set, object, &script) &&
+        !il_script_run(&script, &set->sql) && il_failed_with(script.cx, INCLOAD_ERROR_DATABASE))
+        il_explain(
+            script.cx, "cannot publish: ",
+            "; if this user lacks a right, have the tables' owner run the script of incload_change_set_get_sql");
     return il_turn_end(&turn);
 }
 

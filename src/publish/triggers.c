@@ -193,14 +193,17 @@ bool il_recorder_script(il_recorder *recorder, il_script *script)
     bool existed = recorder->changes.exists;
     il_let_count(&sql, "guards", (uint64_t)il_query_int(&sql, "$count_guards"));
     il_script_add_if_known(script, &sql, "$hold_writers");
-    il_script_add(script, &sql, "DROP VIEW IF EXISTS $watch");
+    bool replaces = il_sql_has(&sql, "replace_view");
+    il_let_template(&sql, "create_view", replaces ? "$replace_view" : "CREATE VIEW");
+    if (!replaces)
+        il_script_add(script, &sql, "DROP VIEW IF EXISTS $watch");
     il_script_add_drops(script, recorder->sql.parent, recorder->id, "TRIGGER");
     (existed ? follow_columns : create_change_table)(recorder, &sql, script);
     script->statements = il_columns_plus(sql.cx, script->statements, triggers.statements);
     if (existed)
         il_script_add(script, &sql, "$record_mark('R')");
     il_script_add(script, &sql,
-                  "CREATE VIEW $watch AS SELECT $format AS format, $digest AS definition,"
+                  "$create_view $watch AS SELECT $format AS format, $digest AS definition,"
                   " $columns AS published, ($incarnation) AS incarnation,"
                   " CASE WHEN $is_sound THEN 1 ELSE 0 END AS is_sound,"
                   " CASE WHEN $keeps_old THEN 1 ELSE 0 END AS keeps_old,"

@@ -136,6 +136,14 @@ static bool fill_unsent_values(il_merge *merge)
     return il_ok(sql.cx);
 }
 
+static bool drop_truncations(il_merge *merge)
+{
+    uint64_t dropped = 0;
+    il_exec_counted(&merge->sql, "DELETE FROM $stage WHERE incload_op = 5", &dropped);
+    merge->counts.rows[INCLOAD_ROWS_READ] -= dropped;
+    return il_ok(merge->sql.cx);
+}
+
 /* A truncation deletes each staged key that came before it, and the first also the target's keys.
  * Where only the outcome counts, a key that has a staged row needs no more than that. */
 static bool spell_out_truncations(il_merge *merge)
@@ -170,8 +178,7 @@ static bool spell_out_truncations(il_merge *merge)
                            "    AND $key[$target.# IS NOT NULL][ AND ] AND $is_needed) found"
                            " WHERE incload_count > 0",
                            &merge->absent) &&
-           il_exec(&sql, "DELETE FROM $stage WHERE incload_op = 5") &&
-           il_analyze(merge, &merge->stages[IL_STAGE]);
+           drop_truncations(merge) && il_analyze(merge, &merge->stages[IL_STAGE]);
 }
 
 bool il_ordered_resolve(il_merge *merge)
