@@ -23,6 +23,13 @@ INCLOAD_API incload_capture *incload_capture_new_watermark(incload_source *sourc
                                                            incload_watermark *watermark);
 
 /**
+ * Read the host's rows from its committed position on, and commit the new one with them. Of two
+ * rows with one key the later counts, unless the strategy has a sequence. It starts over as a
+ * watermark does.
+ */
+INCLOAD_API incload_capture *incload_capture_new_delta(incload_source *source);
+
+/**
  * Read the rows of one business date: those whose @p column holds the value that
  * incload_pipeline_set_batch() names. Batches can be loaded in any order, and loading one again
  * replaces what it said. A batch is a snapshot for the strategies that need one, and for upsert

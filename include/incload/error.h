@@ -6,6 +6,7 @@
 
 #include <incload/base.h>
 
+#include <stdbool.h>
 #include <stdint.h>
 
 INCLOAD_BEGIN_DECLS
@@ -21,7 +22,10 @@ typedef enum incload_status {
     INCLOAD_ERROR_STATE = 6,       /**< The stored state does not belong to this pipeline. */
     INCLOAD_ERROR_BUSY = 7,        /**< Another run holds the target or the connection. */
     INCLOAD_ERROR_UNSUPPORTED = 8, /**< The database could not keep the library's promises. */
-    INCLOAD_ERROR_DATABASE = 9     /**< A database refused a statement for another reason. */
+    INCLOAD_ERROR_DATABASE = 9,    /**< A database refused a statement for another reason. */
+    INCLOAD_ERROR_CANCELLED = 10,  /**< The host cancelled the run. */
+    INCLOAD_ERROR_TIMEOUT = 11, /**< The run, or one statement, took longer than the host allows. */
+    INCLOAD_ERROR_HOST = 12     /**< One of the host's callbacks failed the run. */
 } incload_status;
 
 /** The parts of a run. */
@@ -58,6 +62,12 @@ INCLOAD_API incload_step incload_error_get_step(const incload_error *error);
 
 /** Return the statement that failed, or NULL if none was running. */
 INCLOAD_API const char *incload_error_get_sql(const incload_error *error);
+
+/**
+ * Return whether the same call may succeed later with nothing changed, as after a lost connection,
+ * a held lock, a deadlock or a timeout.
+ */
+INCLOAD_API bool incload_error_is_transient(const incload_error *error);
 
 INCLOAD_API void incload_error_free(incload_error *error);
 

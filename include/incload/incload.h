@@ -5,7 +5,9 @@
 #define INCLOAD_INCLOAD_H
 
 #include <incload/base.h>
+#include <incload/block.h>
 #include <incload/capture.h>
+#include <incload/control.h>
 #include <incload/db.h>
 #include <incload/error.h>
 #include <incload/history.h>

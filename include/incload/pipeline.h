@@ -5,6 +5,7 @@
 #define INCLOAD_PIPELINE_H
 
 #include <incload/capture.h>
+#include <incload/control.h>
 #include <incload/report.h>
 #include <incload/strategy.h>
 
@@ -26,6 +27,17 @@ typedef enum incload_lane {
 INCLOAD_API incload_pipeline *incload_pipeline_new(incload_capture *capture,
                                                    incload_strategy *strategy, incload_db *target,
                                                    const char *table);
+
+/**
+ * Describe a load into the host, with no table: a run passes what it captures to @p read while it
+ * extracts, and its commit acknowledges that. Rows come again until then, and never after, except
+ * that a snapshot, a batch or a window comes whole each time. Captures that see each change give
+ * their audit trail. The state lives in @p state under @p name.
+ */
+INCLOAD_API incload_pipeline *incload_pipeline_new_reader(incload_capture *capture,
+                                                          incload_block_callback read,
+                                                          void *context, incload_db *state,
+                                                          const char *name);
 
 /** Name the pipeline, so that it has its own state beside others that load the same target. */
 INCLOAD_API void incload_pipeline_set_name(incload_pipeline *pipeline, const char *name);
@@ -49,6 +61,43 @@ INCLOAD_API void incload_pipeline_set_batch(incload_pipeline *pipeline, const ch
  * each run. Loading a full capture again with the same time replaces what it said.
  */
 INCLOAD_API void incload_pipeline_set_as_of(incload_pipeline *pipeline, const char *time);
+
+/**
+ * Pass the rows through @p transform on their way to the stage. It sees the loaded columns under
+ * the target's names, and can change, drop and reject rows. It must treat a row the same way each
+ * time.
+ */
+INCLOAD_API void incload_pipeline_set_transform(incload_pipeline *pipeline,
+                                                incload_block_callback transform, void *context);
+
+/**
+ * Let a run set up to @p rows bad rows aside in the table `incload_rejects`, in its transaction.
+ * With the default, 0, the first fails the run. A row is bad if a value does not fit its column, if
+ * a NULL stands where none may, or if a callback says so. The target keeps what it has for that
+ * key.
+ */
+INCLOAD_API void incload_pipeline_set_reject_limit(incload_pipeline *pipeline, uint64_t rows);
+
+/** What happens when the source's columns are no longer the target's. */
+typedef enum incload_drift {
+    /** Add, fill in and widen the columns of a table that the library created, and alter no other.
+     */
+    INCLOAD_DRIFT_OWN_TABLES = 0,
+    INCLOAD_DRIFT_ANY_TABLE = 1, /**< Do so whoever created it. */
+    /** Refuse a column that was added, dropped or changed, until a rebind; and one that the table
+       lacks. */
+    INCLOAD_DRIFT_REFUSE = 2
+} incload_drift;
+
+INCLOAD_API void incload_pipeline_set_drift(incload_pipeline *pipeline, incload_drift drift);
+
+/**
+ * Make runs do all their work and then undo it, so that the report has the counts and the
+ * statements of a real run while neither database changes. In a job it holds for every pipeline.
+ */
+INCLOAD_API void incload_pipeline_set_dry_run(incload_pipeline *pipeline, bool enabled);
+
+INCLOAD_API void incload_pipeline_set_control(incload_pipeline *pipeline, incload_control *control);
 
 /** Restrict the lanes. The default is ::INCLOAD_LANE_AUTO. */
 INCLOAD_API void incload_pipeline_set_lane(incload_pipeline *pipeline, incload_lane lane);
@@ -104,21 +153,47 @@ INCLOAD_API incload_status incload_pipeline_run_batches(incload_pipeline *pipeli
 INCLOAD_API incload_status incload_pipeline_rewind(incload_pipeline *pipeline, const char *time,
                                                    incload_report **report, incload_error **error);
 
-/** Get the watermark as text, or NULL if there is none yet. Free it with incload_string_free(). */
+/** Receives a key that is ::INCLOAD_ROWS_MISSING, _EXTRA or _DIFFERING, as text in the key's order.
+ */
+typedef void (*incload_key_callback)(void *context, incload_count difference, size_t count,
+                                     const char *const *names, const char *const *values);
+
+/**
+ * Compare the whole source, or a window's range, with the target's live rows or open versions, and
+ * change nothing. The report counts the differences, and @p callback, which may be NULL, gets their
+ * keys. Not for batches, audit trails, the host's deltas, or history that rows date themselves.
+ */
+INCLOAD_API incload_status incload_pipeline_verify(incload_pipeline *pipeline,
+                                                   incload_key_callback callback, void *context,
+                                                   incload_report **report, incload_error **error);
+
+/**
+ * The same, and mend the differences as the strategy would: an extra key is a delete, which append
+ * ignores. The position stays.
+ */
+INCLOAD_API incload_status incload_pipeline_repair(incload_pipeline *pipeline,
+                                                   incload_key_callback callback, void *context,
+                                                   incload_report **report, incload_error **error);
+
+/**
+ * Get the watermark, or a delta capture's position, as text; NULL if there is none yet. Free it
+ * with incload_string_free().
+ */
 INCLOAD_API incload_status incload_pipeline_read_watermark(char **value, incload_pipeline *pipeline,
                                                            incload_error **error);
 
 /**
  * Move the watermark: the next run reads the rows whose cursor is @p value or more. NULL resets it,
- * and the next run reads everything.
+ * and the next run reads everything. For a delta capture this sets the position.
  */
 INCLOAD_API incload_status incload_pipeline_write_watermark(incload_pipeline *pipeline,
                                                             const char *value,
                                                             incload_error **error);
 
 /**
- * Remove what the capture keeps in the source: its images and triggers, its place in a subscription,
- * or its slot and publication. The target stays, and a later run starts with a reload.
+ * Remove what the capture keeps in the source: its images and triggers, its place in a
+ * subscription, or its slot and publication. The target stays, and a later run starts with a
+ * reload.
  */
 INCLOAD_API incload_status incload_pipeline_uninstall(incload_pipeline *pipeline,
                                                       incload_error **error);

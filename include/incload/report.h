@@ -17,7 +17,10 @@ typedef enum incload_count {
     INCLOAD_ROWS_UPDATED = 2,   /**< In history: versions whose values were changed in place. */
     INCLOAD_ROWS_DELETED = 3,   /**< In history: keys closed; after a rewind, versions removed. */
     INCLOAD_ROWS_UNCHANGED = 4, /**< Read, and made no difference to the target. */
-    INCLOAD_ROWS_REJECTED = 5   /**< Set aside. A bad row fails the run, so this is 0. */
+    INCLOAD_ROWS_REJECTED = 5,  /**< Set aside as bad. */
+    INCLOAD_ROWS_MISSING = 6,   /**< Of a verify or a repair: only in the source. */
+    INCLOAD_ROWS_EXTRA = 7,     /**< Only in the target. */
+    INCLOAD_ROWS_DIFFERING = 8  /**< In both, with different values. */
 } incload_count;
 
 INCLOAD_API uint64_t incload_report_get_rows(const incload_report *report, incload_count count);
@@ -36,6 +39,9 @@ INCLOAD_API const char *incload_report_get_lane(const incload_report *report);
 
 /** Return the source columns that the target lacks, separated by ", "; NULL if it has them all. */
 INCLOAD_API const char *incload_report_get_skipped_columns(const incload_report *report);
+
+/** Return what a dry run read and wrote, each statement ending in ";\n"; NULL for other runs. */
+INCLOAD_API const char *incload_report_get_statements(const incload_report *report);
 
 /** Return the time that one step of the run took, or all of them for ::INCLOAD_STEP_NONE. */
 INCLOAD_API double incload_report_get_seconds(const incload_report *report, incload_step step);

@@ -21,7 +21,8 @@ INCLOAD_API incload_run *incload_run_new(void);
 
 /**
  * Add a pipeline, before the run begins. Pipelines are merged in the order they were added, except
- * as the targets' foreign keys demand: parents are written before their children, and deleted after.
+ * as the targets' foreign keys demand: parents are written before their children, and deleted
+ * after.
  */
 INCLOAD_API void incload_run_add(incload_run *run, incload_pipeline *pipeline);
 
