@@ -70,6 +70,14 @@ static inline void il_block_add(il_block *block, il_value value)
     il_block_seal(block, value.length, value.form);
 }
 
+/* For dropping rows: puts one in the place of an earlier one. */
+static inline void il_block_move_row(il_block *block, size_t to, size_t from)
+{
+    if (to != from)
+        memcpy(il_block_cell(block, to, 0), il_block_cell(block, from, 0),
+               block->columns * sizeof(il_cell));
+}
+
 /* Replaces a value with one that lies outside the block. */
 void il_block_set(il_block *block, size_t row, size_t column, il_value value);
 

@@ -43,7 +43,7 @@ void il_record_copy(il_context *cx, const incload_error *error)
 void il_record_driver(il_context *cx, incload_status status, const char *message,
                       const char *sqlstate, int32_t native_code, const char *sql)
 {
-    incload_error error = {status, cx->step, native_code, "", (char *)message, (char *)sql};
+    incload_error error = {status, cx->step, native_code, "", (char *)message, (char *)sql, false};
     (void)snprintf(error.sqlstate, sizeof error.sqlstate, "%s", sqlstate);
     il_record_copy(cx, &error);
 }
@@ -138,6 +138,15 @@ incload_step incload_error_get_step(const incload_error *error)
 const char *incload_error_get_sql(const incload_error *error)
 {
     return error->sql;
+}
+
+bool incload_error_is_transient(const incload_error *error)
+{
+    incload_status status = error->status;
+    bool lacks_resources = strncmp(error->sqlstate, "53", 2) == 0;
+    return status == INCLOAD_ERROR_BUSY || status == INCLOAD_ERROR_TIMEOUT ||
+           status == INCLOAD_ERROR_MEMORY ||
+           (status == INCLOAD_ERROR_CONNECTION && !error->is_lasting) || lacks_resources;
 }
 
 void incload_error_free(incload_error *error)

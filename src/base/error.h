@@ -11,6 +11,7 @@ struct incload_error {
     char sqlstate[6];
     char *message;
     char *sql;
+    bool is_lasting; /* a connection was refused for a reason that waiting does not mend */
 };
 
 /* Each of these keeps an earlier failure if there is one. */

@@ -184,3 +184,19 @@ size_t il_double_write(char out[IL_DOUBLE_TEXT], double value, uint32_t bits)
     leave_c_locale(previous);
     return (size_t)length;
 }
+
+size_t il_integer_write(char out[IL_INTEGER_TEXT], int64_t value)
+{
+    char digits[IL_INTEGER_TEXT];
+    char *first = digits + sizeof digits;
+    uint64_t rest = value < 0 ? 0 - (uint64_t)value : (uint64_t)value;
+    *--first = '\0';
+    do
+        *--first = (char)('0' + rest % 10);
+    while (rest /= 10);
+    if (value < 0)
+        *--first = '-';
+    size_t size = (size_t)(digits + sizeof digits - first);
+    memcpy(out, first, size);
+    return size - 1;
+}

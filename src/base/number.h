@@ -30,7 +30,10 @@ void il_number_write(il_buffer *out, const il_number *number, long scale);
 /* Writes the number minus @p amount, exactly. */
 void il_number_write_minus(il_buffer *out, const il_number *number, uint64_t amount);
 
-enum { IL_DOUBLE_TEXT = 32 };
+enum { IL_DOUBLE_TEXT = 32, IL_INTEGER_TEXT = 24 };
+
+/* Several times as fast as printf, which matters where it is done for every value. */
+size_t il_integer_write(char out[IL_INTEGER_TEXT], int64_t value);
 
 bool il_double_parse(double *value, const char *text, size_t length);
 

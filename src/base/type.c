@@ -2,6 +2,8 @@
 
 #include "base/context.h"
 
+#include <stddef.h>
+
 bool il_type_is_moment(const il_type *type)
 {
     return type->kind == IL_DATE || type->kind == IL_TIMESTAMP || type->kind == IL_INSTANT;
@@ -88,4 +90,39 @@ bool il_type_fits(const il_type *from, const il_type *to)
     default:
         return from->kind == to->kind && from->scale <= to->scale;
     }
+}
+
+static const il_type host_types[] = {
+    [INCLOAD_TYPE_TEXT] = {.kind = IL_TEXT, .traits = IL_HOLDS_NUL},
+    [INCLOAD_TYPE_BINARY] = {.kind = IL_BINARY},
+    [INCLOAD_TYPE_BOOLEAN] = {.kind = IL_BOOL},
+    [INCLOAD_TYPE_INTEGER] = {.kind = IL_INT, .size = 64},
+    [INCLOAD_TYPE_DECIMAL] = {.kind = IL_DECIMAL},
+    [INCLOAD_TYPE_DOUBLE] = {.kind = IL_FLOAT,
+                             .size = 64,
+                             .traits = IL_HOLDS_NAN | IL_HOLDS_INFINITY},
+    [INCLOAD_TYPE_DATE] = {.kind = IL_DATE},
+    [INCLOAD_TYPE_TIME] = {.kind = IL_TIME, .scale = 6},
+    [INCLOAD_TYPE_TIMESTAMP] = {.kind = IL_TIMESTAMP, .scale = 6},
+    [INCLOAD_TYPE_INSTANT] = {.kind = IL_INSTANT, .scale = 6},
+};
+
+il_type il_type_of_host(incload_type type, uint32_t size, uint32_t scale)
+{
+    il_type neutral = host_types[type];
+    if (neutral.kind == IL_TEXT || neutral.kind == IL_BINARY || neutral.kind == IL_DECIMAL)
+        neutral.size = size;
+    if (neutral.kind == IL_DECIMAL && size)
+        neutral.scale = (int32_t)scale;
+    return neutral;
+}
+
+incload_type il_type_for_host(const il_type *type)
+{
+    if (type->kind == IL_INT && type->size == 64 && il_type_has(type, IL_UNSIGNED))
+        return INCLOAD_TYPE_DECIMAL;
+    for (size_t i = 0; i < sizeof host_types / sizeof *host_types; i++)
+        if (host_types[i].kind == type->kind)
+            return (incload_type)i;
+    return INCLOAD_TYPE_TEXT;
 }

@@ -2,6 +2,8 @@
 #ifndef IL_BASE_TYPE_H
 #define IL_BASE_TYPE_H
 
+#include <incload/block.h>
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -76,6 +78,10 @@ bool il_type_is_long(const il_type *type);
 
 /* The most decimal digits before the point; 0 if unbounded. */
 uint32_t il_type_whole_digits(const il_type *type);
+
+/* To and from the types that a host names. */
+il_type il_type_of_host(incload_type type, uint32_t size, uint32_t scale);
+incload_type il_type_for_host(const il_type *type);
 
 /* Whether every value of @p from arrives in @p to unchanged, spelled as it was read. */
 bool il_type_fits(const il_type *from, const il_type *to);

@@ -190,13 +190,14 @@ static bool add_part(il_backlog *backlog, bool incomplete)
     if (!r)
         return false;
     *r = (reader){.backlog = backlog, .wants_incomplete = incomplete};
-    r->feed = (il_feed){il_columns_copy(reading->cx, backlog->layout), r, start, read_block};
+    r->feed = (il_feed){il_columns_copy(reading->cx, backlog->layout), r, start, read_block, NULL};
     IL_EACH (column, r->feed.columns) /* money is spelled by the server's locale */
         if (il_columns_find(backlog->generated, column->name) ||
             il_type_has(&column->type, IL_CAST))
             column->expr = NULL;
     prepare_sql(r);
     reading->plan.ordered = true;
+    reading->plan.rows = backlog->rows;
     return il_plan_add(
                reading->cx, &reading->plan,
                (il_part){.feed = incomplete ? NULL : &r->feed, .advance = advance, .self = r}) !=

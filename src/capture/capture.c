@@ -39,12 +39,20 @@ bool il_reading_open(il_reading *reading, incload_db *db, il_partition partition
 {
     const il_capture_kind *kind = reading->capture->kind;
     const incload_source *source = reading->capture->source;
-    if (kind->describe && source->query)
+    if (source->fill ? kind->gives == IL_SCOPE_NONE && kind != &il_capture_by_delta
+                     : kind == &il_capture_by_delta)
+        return il_fail(
+            reading->cx, INCLOAD_ERROR_USAGE,
+            "the host's rows take a full, delta, batch or window capture, and a delta capture takes no other source");
+    bool needs_sql = partition.column || kind->open;
+    if (kind->describe && !source->table)
         return il_fail(
             reading->cx, INCLOAD_ERROR_USAGE,
             "an image, a subscription or the log follows a table, not a query; choose "
             "its columns and filter it, or give the query a watermark and related tables");
     return il_origin_find(reading->origin, reading->cx, source, db) &&
+           (!source->fill ||
+            il_origin_open_supplied(reading->origin, needs_sql, kind == &il_capture_by_delta)) &&
            (!kind->describe || kind->describe(reading)) &&
            il_origin_choose(reading->origin, partition) && (!kind->open || kind->open(reading));
 }

@@ -86,7 +86,9 @@ struct il_reading {
     bool from_start;  /* the position is void */
     bool starts_over; /* the target has none of what was delivered */
     bool rebinds;
-    il_columns key; /* the pipeline's, as columns of the origin and without the partition */
+    bool is_dry;       /* nothing in the source may change */
+    bool is_exhausted; /* the host has supplied no row */
+    il_columns key;    /* the pipeline's, as columns of the origin and without the partition */
     const il_appetite *appetite;
     const il_keys *requested;
     il_reading *first; /* the readings of the run */
@@ -103,6 +105,8 @@ struct il_reading {
     il_position after;
     void *own; /* the kind's */
 };
+
+extern const il_capture_kind il_capture_by_delta;
 
 incload_capture *il_capture_new(const il_capture_kind *kind, incload_source *source);
 bool il_capture_check(il_context *cx, const incload_capture *capture);

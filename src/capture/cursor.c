@@ -3,6 +3,8 @@
 #include "base/moment.h"
 #include "base/number.h"
 
+#include <inttypes.h>
+
 enum { DATE_DIGITS = 8 };
 
 bool il_cursor_is_time(const il_cursor *cursor)
@@ -73,7 +75,8 @@ bool il_cursor_open(il_cursor *cursor, il_origin *origin, const il_column *colum
     il_let(&cursor->sql, "within", origin->within);
     il_let(&cursor->sql, "column", column->expr);
     bind_expression(cursor);
-    il_cursor_bound_query(cursor, NULL);
+    if (!origin->call || cursor->form == IL_CURSOR_UNDECIDED)
+        il_cursor_bound_query(cursor, NULL);
     if (cursor->form != IL_CURSOR_UNDECIDED)
         return il_ok(cursor->sql.cx);
     return il_cursor_decide(cursor, il_query_text(&cursor->sql,
@@ -217,12 +220,44 @@ const char *il_cursor_from(const il_cursor *cursor, const char *floor)
     return il_expand(&scope, "$cursor >= $floor");
 }
 
+/* A parameter takes no value outside its type, which is presumably the cursor's. */
+static void fit_arguments(const il_cursor *cursor, const char *floor, const char **low,
+                          const char **high)
+{
+    const il_type *type = &cursor->column->type;
+    const il_sql *sql = &cursor->sql;
+    if (type->kind == IL_INSTANT && il_type_has(type, IL_HOLDS_ZERO_DATES)) {
+        *low = floor ? *low : "'1970-01-01 00:00:01'";
+        *high = "'2038-01-19 03:14:07'";
+    } else if (type->kind == IL_INT) {
+        bool is_unsigned = il_type_has(type, IL_UNSIGNED);
+        const char *most =
+            il_format(sql->cx, "%" PRIu64, UINT64_MAX >> (64 - type->size + !is_unsigned));
+        const char *least = is_unsigned ? "0" : il_format(sql->cx, "-%s", most);
+        *low = il_quote_value(sql, il_cursor_max(cursor, floor, least));
+        *high = il_quote_value(sql, most);
+    }
+}
+
+/* Its rows from a lower floor hold those from this one, and each call costs a copy of them. */
+static void call_procedure(const il_cursor *cursor, const char *floor)
+{
+    il_origin *origin = cursor->origin;
+    origin->was_called = true;
+    origin->called_from = floor;
+    il_origin_call(origin);
+}
+
 void il_cursor_bound_query(const il_cursor *cursor, const char *floor)
 {
     const il_sql *sql = &cursor->sql;
     const char *low = is_text(cursor) ? "''" : "-9223372036854775807";
     const char *high = is_text(cursor) ? "'99999999999999999999'" : "18446744073709551615";
-    if (!cursor->origin->has_markers)
+    il_origin *origin = cursor->origin;
+    if (origin->was_called &&
+        (!origin->has_markers || il_cursor_compare(cursor, floor, origin->called_from) >= 0))
+        return;
+    if (!origin->has_markers && !origin->call)
         return;
     if (il_type_has(&cursor->column->type, IL_LOOSE)) {
         low = il_expand(sql, "$lowest");
@@ -237,7 +272,11 @@ void il_cursor_bound_query(const il_cursor *cursor, const char *floor)
         low = day_before(cursor, floor,
                          cursor->form == IL_CURSOR_DIGITS_TEXT ? IL_SPELL_DIGITS_DATE
                                                                : IL_SPELL_DATE);
-    il_origin_set_bounds(cursor->origin, low, high);
+    if (origin->source->procedure)
+        fit_arguments(cursor, floor, &low, &high);
+    il_origin_set_bounds(origin, low, high);
+    if (origin->call)
+        call_procedure(cursor, floor);
 }
 
 static void add_condition(il_context *cx, il_columns *columns, const char *condition)

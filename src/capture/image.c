@@ -99,6 +99,14 @@ static const char *floor_of_now(il_image *image, const il_reading *reading)
                            (uint64_t)reading->capture->image.prune_days * IL_DAY);
 }
 
+/* The image is synced and built in a transaction that serves as the snapshot, and is rolled back.
+ */
+static bool begin_dry_run(il_image *image)
+{
+    incload_db *db = image->recorder.db;
+    return db->in_transaction || il_db_begin(image->sql.cx, db, IL_TO_WRITE);
+}
+
 static bool sample(il_reading *reading)
 {
     il_context *cx = reading->cx;
@@ -107,9 +115,11 @@ static bool sample(il_reading *reading)
     il_increment last = read_increment(cx, reading->before.progress);
     il_increment next = {.name = il_nonce(cx)};
     if (!il_follower_restore(f, reading, "image") || !open_cursor(image, reading) ||
-        !il_image_name(image, reading, id_of(reading)) || !catch_up(image, &last) ||
-        !survey_deletes(image, &next.deletes))
+        !il_image_name(image, reading, id_of(reading)) ||
+        (reading->is_dry && !begin_dry_run(image)) || !catch_up(image, &last))
         return false;
+    if (image->is_missing || !survey_deletes(image, &next.deletes))
+        return il_ok(cx);
     next.is_whole = f->reloads;
     next.floor =
         il_cursor_max(&image->cursor, floor_of_now(image, reading), f->reloads ? NULL : last.floor);
@@ -202,6 +212,7 @@ static bool plan(il_reading *reading)
         "EXISTS (SELECT 1 FROM $increment incload_i WHERE incload_i.incload_operation = 'U' AND $1)");
     reading->plan.covered = il_expand(
         sql, image->is_built ? "$is_listed($key[incload_i.# = $expr][ AND ])" : "(1 = 0)");
+    reading->plan.is_private = reading->is_dry;
     if (!il_follower_read_clock(f))
         return false;
     if (image->is_built && !f->reloads)
@@ -210,7 +221,9 @@ static bool plan(il_reading *reading)
         add_latest(image);
     reading->plan.current = il_follower_current(f, "'U'", "1 = 1");
     const char *reloaded =
-        is_trail ? il_expand(sql, "NOT ($is_recent) OR $is_listed($matches(incload_i))") : "1 = 1";
+        is_trail && !image->is_missing
+            ? il_expand(sql, "NOT ($is_recent) OR $is_listed($matches(incload_i))")
+            : "1 = 1";
     const char *mark = image->is_built || !reading->before.mark ? f->now : reading->before.mark;
     return il_follower_finish(f, reloaded, mark, image->notes);
 }

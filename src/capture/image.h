@@ -24,6 +24,7 @@ typedef struct il_image {
     il_column version;
     const char *notes; /* of the increment that the position stands for */
     bool is_built;     /* by this run */
+    bool is_missing;   /* and a dry run cannot install it */
     bool deletes_only; /* a listed key is not looked up */
 } il_image;
 

@@ -170,6 +170,9 @@ bool il_image_ensure(il_image *image, const char **built, const char **synced)
         return false;
     if (!watch.is_sound || !il_same_text(definition, il_rows_at(&row, 0, 0))) {
         row = (il_rows){0};
+        image->is_missing = image->follower.reading->is_dry;
+        if (image->is_missing)
+            return true;
         if (il_turn_begin(&turn, sql->cx, image->recorder.db, image->id))
             install(image, &images, definition);
         if (il_turn_end(&turn))

@@ -98,6 +98,7 @@ static bool watch_writers(il_late *late)
 static void peek(il_late *late)
 {
     il_cursor *cursor = late->cursor;
+    il_origin_call(cursor->origin);
     il_cursor_bind_digested(cursor);
     il_sql sql = il_sql_within(&cursor->sql);
     il_let(&sql, "from_old", il_cursor_from(cursor, late->old->floor));

@@ -166,17 +166,35 @@ static bool outwait_writers(il_logged *member)
     return il_ok(sql->cx);
 }
 
+static void compare_incarnation(il_logged *member, const il_rows *published)
+{
+    il_follower_compare(&member->follower,
+                        il_join(member->sql.cx, membership_of(published, member), " ",
+                                il_query_text(&member->sql, "$incarnation")));
+}
+
 static bool join_stream(il_logged *member, const il_rows *published)
 {
     il_follower *f = &member->follower;
     il_context *cx = member->sql.cx;
-    const char *membership = membership_of(published, member);
-    il_follower_compare(f,
-                        il_join(cx, membership, " ", il_query_text(&member->sql, "$incarnation")));
+    compare_incarnation(member, published);
     if (!f->stored)
         member->position = member->first->confirmed;
     return il_ok(cx) && (il_same_text(f->incarnation, il_note(cx, f->stored, "incarnation")) ||
                          outwait_writers(member));
+}
+
+/* For a dry run: a pipeline that would have to set anything up reads its table whole. */
+static bool only_look(il_logged *log)
+{
+    il_script unused = {.cx = log->sql.cx};
+    bool ignored = false;
+    il_rows published;
+    if (check_slot(log, &ignored) && script_publication(log, &unused, &ignored) &&
+        il_query(&log->sql, "$list_published", &published))
+        IL_EACH_LOGGED(member, log)
+    compare_incarnation(member, &published);
+    return il_ok(unused.cx);
 }
 
 bool il_slot_prepare(il_logged *log)
@@ -189,6 +207,8 @@ bool il_slot_prepare(il_logged *log)
             log->sql.cx, INCLOAD_ERROR_UNSUPPORTED,
             "the source's wal_level is not logical; set it and restart the server, or use "
             "a subscription");
+    if (log->follower.reading->is_dry)
+        return only_look(log);
     /* A slot cannot read log from before its publication was made. */
     if (!check_slot(log, &is_usable) || !publish(log, &is_new) ||
         ((!is_usable || is_new) && !create_slot(log)) ||

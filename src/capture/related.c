@@ -50,6 +50,7 @@ static il_related *start(il_reading *reading, const incload_capture *capture, co
         .before = {il_note(cx, stored, "mark"), il_notes_outside(cx, stored, "delivered=")},
         .has_moved = reading->has_moved,
         .from_start = reading->from_start,
+        .is_dry = reading->is_dry,
         .appetite = &changes_only,
         .first = reading->first,
         .joiner = name};
@@ -63,7 +64,7 @@ static bool open_related(il_reading *reading, il_related *r)
     il_context *cx = reading->cx;
     const incload_capture *capture = r->reading.capture;
     const incload_source *source = capture->source;
-    if (source->db != reading->capture->source->db || !source->columns.count ||
+    if (source->db != reading->capture->source->db || source->procedure || !source->columns.count ||
         reading->origin->has_markers)
         return il_fail(cx, INCLOAD_ERROR_USAGE,
                        "a related table is on the source's connection, and its join is chosen with "
@@ -148,6 +149,7 @@ static bool plan_related(il_reading *reading, il_related *r)
     if (!r->reading.capture->kind->plan(&r->reading))
         return false;
     const char *where = plan->where;
+    reading->plan.is_private |= plan->is_private;
     if (!plan->idle && !plan->parts)
         where = il_partners_narrow(&r->reading, is_needed, &r->delivered);
     if (is_needed && plan->parts && (plan->scope == IL_SCOPE_ALL || plan->truncates))

@@ -123,6 +123,8 @@ static bool sample(il_reading *reading)
     if (!il_follower_restore(&s->follower, reading, "subscription") || !check_values(s, reading) ||
         !find_place(s))
         return false;
+    if (reading->is_dry)
+        return true;
     bool is_behind = is_first_of_its_set(reading) && il_windows_are_behind(&s->set);
     if (s->nonce && !is_behind && s->high == s->last_window)
         return il_ok(reading->cx);
@@ -215,6 +217,7 @@ static void add_changes(subscriber *s, const il_survey *survey)
     }
     f->order += survey->last - survey->first + 1;
     f->reading->plan.truncates = survey->truncates;
+    f->reading->plan.rows = (uint64_t)survey->rows;
 }
 
 static bool plan(il_reading *reading)

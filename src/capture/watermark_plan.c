@@ -127,6 +127,22 @@ static bool plan_query(il_reading *reading)
     return il_ok(reading->cx);
 }
 
+/* Each of those rows is read whenever one is, so that one list of them replaces the last. */
+static void read_all_that_can_come_again(il_reading *reading)
+{
+    il_tracker *t = reading->own;
+    il_sql sql = il_sql_within(&t->cursor.sql);
+    const char *floor = il_tracker_keeps_mark(t) ? t->new.floor : t->old.floor;
+    const char *from = il_tracker_keeps_mark(t) ? t->late.reread_from : t->old.floor;
+    for (const il_straggler *open = t->new.stragglers; open; open = open->next)
+        floor = il_cursor_min(&t->cursor, floor, open->floor);
+    if (reading->plan.scope != IL_SCOPE_ALL)
+        read_from(reading, il_cursor_min(&t->cursor, floor, from), NULL, true);
+    il_let(&sql, "stamped", il_cursor_from(&t->cursor, floor));
+    reading->plan.again =
+        reading->origin->has_markers ? "1 = 1" : il_expand(&sql, "$stamped OR $cursor IS NULL");
+}
+
 bool il_tracker_plan(il_reading *reading)
 {
     il_tracker *t = reading->own;
@@ -138,5 +154,7 @@ bool il_tracker_plan(il_reading *reading)
         reading->after = reading->plan.idle
                              ? reading->before
                              : (il_position){t->new.mark, il_progress_write(reading->cx, &t->new)};
+    if (reading->appetite->once && !reading->plan.idle)
+        read_all_that_can_come_again(reading);
     return il_ok(reading->cx);
 }

@@ -1,6 +1,7 @@
 #include "db/db.h"
 #include "dialect/changes.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 static const il_driver *driver_of(il_context *cx, const incload_db *db)
@@ -32,6 +33,19 @@ static void hide_password(il_context *cx, const incload_db *db, const char *keyw
     il_context_clear(&scratch);
 }
 
+/* The drivers give most refusals one SQLSTATE, so the server's words have to tell. */
+static bool is_lasting(const il_context *cx)
+{
+    static const char *const signs[] = {
+        "authentication failed", "no password",      "does not exist",
+        "pg_hba.conf",           "not permitted",    "permission denied",
+        "Access denied",         "Unknown database", "connect failed"};
+    for (size_t i = 0; i < IL_COUNT(signs); i++)
+        if (strstr(cx->error->message, signs[i]))
+            return true;
+    return il_failed_in_class(cx, "28");
+}
+
 static bool explain_refusal(il_context *cx, const incload_db *db)
 {
     if (il_failed_with(cx, INCLOAD_ERROR_MEMORY))
@@ -40,6 +54,7 @@ static bool explain_refusal(il_context *cx, const incload_db *db)
     hide_password(cx, db, "PWD");
     hide_password(cx, db, "Password");
     bool unknown_name = il_failed_in_class(cx, "IM") || il_failed_in_class(cx, "01000");
+    cx->error->is_lasting = unknown_name || is_lasting(cx);
     il_context scratch = {0};
     const char *name = il_keyword_get(&scratch, db->connection, "DSN");
     name = name ? name : il_keyword_get(&scratch, db->connection, "Driver");
@@ -54,10 +69,15 @@ static bool open_handle(il_context *cx, incload_db *db, il_access access)
 {
     const il_driver *driver = driver_of(cx, db);
     bool may_create = (access & IL_TO_WRITE) || !driver->must_exist;
-    if (!may_create && il_db_can_be_created_later(cx, db))
-        return il_fail(cx, INCLOAD_ERROR_CONNECTION,
-                       "the database file %s does not exist; check its path",
-                       il_keyword_resolve(cx, db->connection, "Database"));
+    db->made_its_file = il_db_can_be_created_later(cx, db);
+    if (!may_create && db->made_its_file) {
+        il_record(cx, INCLOAD_ERROR_CONNECTION,
+                  "the database file %s does not exist; check its path",
+                  il_keyword_resolve(cx, db->connection, "Database"));
+        if (il_failed_with(cx, INCLOAD_ERROR_CONNECTION))
+            cx->error->is_lasting = true;
+        return false;
+    }
     size_t length = strlen(db->connection);
     while (length && db->connection[length - 1] == ';')
         length--;
@@ -153,7 +173,7 @@ bool il_db_connect(il_context *cx, incload_db *db, il_access access)
     /* A new session would lack what the host set up in the old one. */
     if (db->session.odbc.handle && db->suspect && !still_answers(db) && !db->customized)
         il_db_disconnect(db);
-    db->suspect = false;
+    db->suspect = db->made_its_file = false;
     if (db->session.odbc.handle)
         return !db->stale || (il_db_identify(cx, db) && il_db_learn(cx, db));
     if (open_handle(cx, db, access) && il_db_identify(cx, db) && il_db_apply_settings(cx, db) &&
@@ -165,9 +185,37 @@ bool il_db_connect(il_context *cx, incload_db *db, il_access access)
 
 void il_db_close_side_session(incload_db *db)
 {
+    il_side_session side = db->side;
+    il_db_set_side_session(db, (il_side_session){0});
+    if (side.handle)
+        side.close(&side);
+}
+
+void il_db_set_side_session(incload_db *db, il_side_session side)
+{
+    il_odbc_shield(&db->session.odbc, true);
+    db->side = side;
+    il_odbc_shield(&db->session.odbc, false);
+}
+
+void il_db_interrupt(incload_db *db)
+{
+    il_odbc_interrupt(&db->session.odbc);
     if (db->side.handle)
-        db->side.close(db->side.handle);
-    db->side = (il_side_session){0};
+        db->side.interrupt(&db->side);
+}
+
+void il_db_unmake_file(incload_db *db)
+{
+    il_context cx = {0};
+    struct stat file;
+    const char *path =
+        db->made_its_file ? il_keyword_resolve(&cx, db->connection, "Database") : NULL;
+    if (path && stat(path, &file) == 0 && file.st_size == 0) {
+        il_db_disconnect(db);
+        unlink(path);
+    }
+    il_context_clear(&cx);
 }
 
 void il_db_disconnect(incload_db *db)

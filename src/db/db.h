@@ -11,7 +11,9 @@
 /* A second connection to the same database, which a lane keeps between runs. */
 typedef struct il_side_session {
     void *handle;
-    void (*close)(void *handle);
+    void *canceller;
+    void (*close)(struct il_side_session *side);
+    void (*interrupt)(struct il_side_session *side);
     bool refused; /* it was tried, and cannot be had */
 } il_side_session;
 
@@ -27,9 +29,10 @@ struct incload_db {
     const char *connection; /* NULL if the handle is the host's */
     const char *completed;  /* as the driver completed it */
     const char *zone;
-    bool suspect;    /* the last use failed, so the connection may be gone */
-    bool stale;      /* the facts below must be learned again */
-    bool customized; /* the session may see other rows than a fresh one would */
+    bool suspect;       /* the last use failed, so the connection may be gone */
+    bool made_its_file; /* when it was entered last */
+    bool stale;         /* the facts below must be learned again */
+    bool customized;    /* the session may see other rows than a fresh one would */
     il_side_session side;
 
     const char *identity;    /* of the database, as the state records it */
@@ -81,6 +84,11 @@ bool il_db_identify(il_context *cx, incload_db *db);
 bool il_db_apply_settings(il_context *cx, incload_db *db);
 bool il_db_learn(il_context *cx, incload_db *db);
 void il_db_close_side_session(incload_db *db);
+void il_db_set_side_session(incload_db *db, il_side_session side);
+/* From the thread that holds the halt's mutex: stops what either session is doing. */
+void il_db_interrupt(incload_db *db);
+/* Removes a database file that connecting made, if nothing was written to it. */
+void il_db_unmake_file(incload_db *db);
 
 /* ---- adopt.c ---- */
 

@@ -9,6 +9,7 @@ typedef struct il_select {
     const char *where;
     il_columns columns; /* with their expressions and types */
     il_columns unique;  /* columns of `from` that an index proves unique; may be empty */
+    bool is_private;    /* no other session sees these rows */
 } il_select;
 
 typedef struct il_stream il_stream;

@@ -217,3 +217,14 @@ bool il_has_row(il_sql *sql, const char *template)
     il_rows rows;
     return il_query(&scope, "$query $first_row", &rows) && rows.count > 0;
 }
+
+void il_drop_quietly(incload_db *db, il_columns tables)
+{
+    il_context cx = {0};
+    IL_EACH (table, tables) {
+        il_sql sql = il_db_sql(&cx, db);
+        il_let(&sql, "table", table->expr);
+        il_exec(&sql, "DROP TABLE $table");
+        il_context_clear(&cx);
+    }
+}

@@ -42,6 +42,12 @@ const char *il_index_ddl(const il_sql *sql, const il_table *table, il_columns in
  * which. A refusal ends a PostgreSQL transaction, so there the caller must hold a lock. */
 bool il_table_ensure(il_sql *sql, il_table *table, il_columns indexed, bool *made);
 
+/* In widen.c. */
+bool il_table_widen(const il_sql *sql, const il_table *table, const il_column *old,
+                    const il_column *new);
+/* Drops what it can of the tables that are the `expr` of these entries. */
+void il_drop_quietly(incload_db *db, il_columns tables);
+
 /* Runs a statement that is already complete. */
 bool il_exec_text(il_sql *sql, const char *statement);
 

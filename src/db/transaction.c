@@ -43,8 +43,10 @@ bool il_db_commit(il_context *cx, incload_db *db)
 void il_db_rollback(incload_db *db)
 {
     il_context cx = {0};
+    il_odbc_shield(&db->session.odbc, true);
     if (db->in_transaction)
         end(&cx, db, false);
+    il_odbc_shield(&db->session.odbc, false);
     db->in_transaction = db->in_snapshot = false;
     il_context_clear(&cx);
 }
@@ -81,6 +83,8 @@ bool il_db_lock(il_context *cx, incload_db *db, const char *lock)
 void il_db_unlock(incload_db *db, const char *lock)
 {
     il_context cx = {0};
+    il_odbc_shield(&db->session.odbc, true);
     ask_about_lock(&cx, db, lock, "$unlock");
+    il_odbc_shield(&db->session.odbc, false);
     il_context_clear(&cx);
 }

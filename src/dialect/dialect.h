@@ -79,6 +79,7 @@ typedef struct il_driver {
     bool reports_busy_early; /* it gives up on a lock at once, and the statement can be repeated */
     bool types_each_value;   /* so it needs IL_WRITE_ROWS */
     bool is_local;           /* its databases are files on this host */
+    bool cancels_through_any_statement; /* see il_odbc_watch */
     il_streaming streaming;
 
     /* Types that SQLGetTypeInfo omits or misdescribes, ending in NULL. */
@@ -87,6 +88,8 @@ typedef struct il_driver {
     /* Optional: the type that a name in DDL stands for. */
     il_type (*read_type)(il_context *cx, const char *declared);
 
+    /* Optional: the type that a column of a procedure's result stands for. */
+    il_type (*type_of_result)(il_context *cx, const il_type *described);
     /* The true columns of the relation $source. */
     bool (*describe_source)(il_sql *sql, il_columns *columns);
 

@@ -98,6 +98,11 @@ static const char *declared_as(il_context *cx, const il_type *described)
                      described->size);
 }
 
+static il_type type_of_result(il_context *cx, const il_type *described)
+{
+    return read_type(cx, declared_as(cx, described));
+}
+
 /* A result describes an enum or a set as CHAR, so only a table's catalog has its labels. Through
  * MySQL's driver, the same goes for the digits of a time and the length of a BIT. */
 static void find_labels(il_sql *sql, il_columns columns)
@@ -133,7 +138,7 @@ static bool describe_source(il_sql *sql, il_columns *columns)
         if (strstr(sql->session->facts.driver, "myodbc"))
             assume_the_widest(&column->type);
         bool may_be_enum = column->type.kind == IL_TEXT && il_type_has(&column->type, IL_PADS);
-        column->type = read_type(sql->cx, declared_as(sql->cx, &column->type));
+        column->type = type_of_result(sql->cx, &column->type);
         column->type.traits |= may_be_enum ? IL_UNORDERED : 0;
     }
     find_labels(sql, *columns);
@@ -225,6 +230,13 @@ static const il_macro macros[] = {
      " - INTERVAL TIME_TO_SEC(REPLACE($3, '+', '')) SECOND, '%Y%m%d%H%i%s.%f')",
      NULL},
     {"change_type", "ALTER TABLE $1 MODIFY # $type", NULL},
+    {"table_ddl", "SHOW CREATE TABLE $table", NULL},
+    {"widen", "ALTER TABLE $table MODIFY # $native$rest", NULL},
+    {"copy_shape", "CREATE TABLE $shadow LIKE $table", NULL},
+    {"estimate_rows",
+     "SELECT table_rows FROM information_schema.tables"
+     " WHERE table_schema = $schema_name AND table_name = $table_name",
+     NULL},
     {"index_part", NULL, index_part},
     {"table_habits",
      "SELECT COUNT(*), 0 FROM information_schema.key_column_usage"
@@ -286,5 +298,7 @@ const il_driver il_driver_mysql = {
     .streaming = IL_STREAM_PAGES,
     .more_types = more_types,
     .read_type = read_type,
+    .type_of_result = type_of_result,
+    .cancels_through_any_statement = true,
     .describe_source = describe_source,
 };

@@ -54,6 +54,10 @@ static const il_macro macros[] = {
     {"lock_number", "('x' || $lock)::bit(64)::bigint", NULL},
 
     {"row_digest", "hashtextextended(ROW($digested[$expr])::text, 0)", NULL},
+    /* A record's hash is a weighted sum of its fields', so it is mixed again before rows are added
+       up. */
+    {"quick_row_digest",
+     "hashtextextended(hash_record_extended(ROW($digested[$exact($expr)]), 0)::text, 0)", NULL},
     {"row_version", "hashtidextended($source.ctid, $source.xmin::text::bigint)", NULL},
     /* Any role sees all of pg_locks. A standby has none of these locks, but knows the ids. */
     {"open_writers",

@@ -68,6 +68,20 @@ static const char *with_size(il_context *cx, const char *base, const il_type *de
     return base;
 }
 
+/* The driver has short names for the types that it knows, and calls the others text. */
+static il_type type_of_result(il_context *cx, const il_type *described)
+{
+    static const char *const names[][2] = {{"varchar", "character varying"},
+                                           {"char", "bpchar"},
+                                           {"timestamptz", "timestamp with time zone"},
+                                           {"lo", "oid"}};
+    const char *base = described->native;
+    for (size_t i = 0; i < IL_COUNT(names); i++)
+        base = strcmp(base, names[i][0]) == 0 ? names[i][1] : base;
+    il_type type = read_type(cx, with_size(cx, base, described));
+    return type.kind == IL_OTHER && !type.size ? read_type(cx, "text") : type;
+}
+
 static bool describe_source(il_sql *sql, il_columns *columns)
 {
     il_sql scope = il_sql_within(sql);
@@ -171,6 +185,20 @@ static const il_macro macros[] = {
     {"table_habits",
      "SELECT COUNT(*), 0 FROM pg_constraint WHERE conrelid = $relation::regclass AND confrelid = conrelid",
      NULL},
+    {"widen", "ALTER TABLE $table ALTER # TYPE $type", NULL},
+    /* The loads of other partitions may be adding it too. */
+    {"add_column", "ALTER TABLE $1 ADD IF NOT EXISTS $2", NULL},
+    {"constant", "CAST($1 AS $native)", NULL},
+    {"estimate_rows", "SELECT reltuples::bigint FROM pg_class WHERE oid = $relation::regclass",
+     NULL},
+    {"rows_of_function", "SELECT * FROM $1", NULL},
+    {"returned_cursor", "SELECT name FROM pg_cursors WHERE name IN ($names)", NULL},
+    {"drain_cursor",
+     "DECLARE incload_rows refcursor := $returned_name; incload_row $spool; BEGIN"
+     " LOOP FETCH incload_rows INTO incload_row; EXIT WHEN NOT FOUND;"
+     " INSERT INTO $spool VALUES (incload_row.*); END LOOP; CLOSE incload_rows; END",
+     NULL},
+    {"spool_drop", "DROP TABLE IF EXISTS pg_temp.$spool", NULL},
     {"hex", "encode($1, 'hex')", NULL},
     {"blob", "decode($1, 'hex')", NULL},
     {"shift_days", "(CAST($1 AS date) + $2)", NULL},
@@ -215,6 +243,7 @@ const il_driver il_driver_postgres = {
     .streaming = IL_STREAM_CURSOR,
     .more_types = more_types,
     .read_type = read_type,
+    .type_of_result = type_of_result,
     .describe_source = describe_source,
     .pack = pack,
     .decode = decode,

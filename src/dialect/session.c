@@ -8,6 +8,12 @@ il_sql il_sql_on(il_context *cx, il_session *session)
         .cx = cx, .syntax = &session->syntax, .session = session, .parent = &session->learned};
 }
 
+void il_observe(const il_session *session, const char *statement, bool is_part_of_load)
+{
+    if (session->observer.see && !session->odbc.is_shielded)
+        session->observer.see(session->observer.self, statement, is_part_of_load);
+}
+
 static bool worth_repeating(il_sql *sql, double deadline)
 {
     if (!sql->session->driver->reports_busy_early || il_now() >= deadline ||
@@ -24,6 +30,8 @@ static bool send(il_sql *sql, const char *template, il_rows *rows, uint64_t *cha
     il_odbc *odbc = &sql->session->odbc;
     double deadline = il_now() + sql->session->patience / 1000.0;
     bool again = il_expand_into(&text, sql, template);
+    if (again)
+        il_observe(sql->session, text.data, !rows);
     while (again) {
         bool sent = rows ? il_odbc_query(sql->cx, odbc, text.data, rows)
                          : il_odbc_execute(sql->cx, odbc, text.data, changed);

@@ -5,6 +5,12 @@
 #include "base/error.h"
 #include "dialect/dialect.h"
 
+/* Is told of each statement; those that only look or tidy up are no part of a load. */
+typedef struct il_observer {
+    void (*see)(void *self, const char *statement, bool is_part_of_load);
+    void *self;
+} il_observer;
+
 typedef struct il_session {
     il_odbc odbc;
     il_odbc_facts facts;
@@ -15,11 +21,13 @@ typedef struct il_session {
     il_sql learned;    /* names that every statement on this session can use */
     il_columns types;  /* what SQLGetTypeInfo lists, for the generic dialect */
     uint32_t patience; /* milliseconds to wait for a lock */
+    il_observer observer;
 } il_session;
 
 /* A new scope on the session. */
 il_sql il_sql_on(il_context *cx, il_session *session);
 
+void il_observe(const il_session *session, const char *statement, bool is_part_of_load);
 bool il_exec(il_sql *sql, const char *template);
 
 /* Adds the number of affected rows to @p changed. */

@@ -204,6 +204,26 @@ static const il_macro macros[] = {
      "         WHERE \"table\" = $table_name COLLATE NOCASE),"
      "       (SELECT COUNT(*) FROM sqlite_master WHERE name = $table_name AND sql LIKE '%ON%CONFLICT%')",
      NULL},
+    /* A declared type says nothing of how rows are stored, so its text can be edited. */
+    {"table_ddl",
+     "SELECT sql FROM $schema.sqlite_master WHERE type = 'table' AND name = $table_name", NULL},
+    {"ddl_version", "PRAGMA $schema.schema_version", NULL},
+    {"unlock_ddl", "PRAGMA writable_schema = ON", NULL},
+    {"write_ddl",
+     "UPDATE $schema.sqlite_master SET sql = $before || $new_type || $after"
+     " WHERE type = 'table' AND name = $table_name",
+     NULL},
+    {"lock_ddl", "PRAGMA writable_schema = RESET", NULL},
+    {"respell_dates", "UPDATE $table SET # = # || ' 00:00:00' WHERE # LIKE '____-__-__'", NULL},
+    {"respell_decimals",
+     "UPDATE $table SET # = $padded(CASE typeof(#) WHEN 'real' THEN printf('%.*f', $old_scale, #)"
+     " ELSE CAST(# AS text) END) WHERE # GLOB '*[0-9]'",
+     NULL},
+    {"padded",
+     "CASE WHEN $scale = 0 THEN $1 WHEN instr($1, '.') = 0 THEN $1 || '.' || $zeros($scale)"
+     " ELSE $1 || $zeros($scale - length($1) + instr($1, '.')) END",
+     NULL},
+    {"zeros", "substr(hex(zeroblob($scale)), 1, max($1, 0))", NULL},
     {"on_conflict_fail", "OR ABORT", NULL},
     {"as_native", NULL, as_native},
     {"shift_days", "date($1, $2 || ' days')", NULL},
@@ -241,6 +261,7 @@ const il_driver il_driver_sqlite = {
     .reports_busy_early = true,
     .types_each_value = true,
     .is_local = true,
+    .cancels_through_any_statement = true,
     .streaming = IL_STREAM_OPENED,
     .more_types = more_types,
     .read_type = read_type,

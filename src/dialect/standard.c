@@ -24,8 +24,15 @@
  *   cached_sequence      query: a sequence that feeds $column of $relation out of order
  *   hex(x)               bytes as hex digits, where the driver is slow to fetch them as bytes
  *   row_digest           a 64-bit hash of the columns $digested
+ *   quick_row_digest    a faster one, which may differ between versions of the server
  *   row_version          a cheaper one that changes whenever a stored row is written
  *   cursor_bucket(x)     a number that grows with a cursor
+ *   estimate_rows       query: about how many rows $relation has
+ *   rows_of_function(x) a query, where a call may be of a function
+ *   returned_cursor, drain_cursor
+ *                       find the cursor among a procedure's answers, and copy it to $spool
+ *   table_ddl           query: the text that created $table, where widening a column takes that
+ *   write_ddl           replaces that text, with unlock_ddl, lock_ddl, ddl_version and respell_*
  *   temporary(name)      the name of a temporary table; with it create_temporary, and where they
  *                        are needed index_temporary and drop_temporary
  *   promote_stage        renames $stage to $table_name
@@ -76,6 +83,8 @@ const il_macro il_standard_macros[] = {
     {"concatenated", "($1 || $2)", NULL},
     /* A quoted value, as a literal of the column's type. */
     {"literal", NULL, literal},
+    /* A literal that is selected as a column. */
+    {"constant", "$1", NULL},
     /* A value in a form that the driver fetches as exact text. */
     {"text", "$1", NULL},
     /* What a bound of a query is before it is known. */
@@ -158,6 +167,9 @@ const il_macro il_standard_macros[] = {
     {"table_options", "", NULL},
     {"room_for_updates", "", NULL},
     {"change_type", "ALTER TABLE $1 ALTER COLUMN # SET DATA TYPE $type", NULL},
+    {"widen", "$change_type($table)", NULL},
+    /* An empty table $shadow that is like $table. */
+    {"copy_shape", "CREATE TABLE $shadow AS SELECT * FROM $table WHERE 1 = 0", NULL},
     {"index_part", "#", NULL},
     {"add_column", "ALTER TABLE $1 ADD $2", NULL},
     /* The index $index in $schema, on the columns $indexed of $table, whose own name is $bare. */

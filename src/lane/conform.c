@@ -3,62 +3,19 @@
 #include "lane/lane.h"
 
 #include "base/convert.h"
+#include "lane/rejects.h"
 
 #include <inttypes.h>
 
-enum { LONGEST_KEY_SHOWN = 80, CELL_OVERHEAD = 16 };
+enum { CELL_OVERHEAD = 16 };
 
-static const char *shown(il_context *cx, il_value value)
-{
-    il_buffer text = {0};
-    size_t length = value.length < LONGEST_KEY_SHOWN ? value.length : LONGEST_KEY_SHOWN;
-    while (length && value.form != IL_AS_BLOB && (value.data[length] & 0xc0) == 0x80)
-        length--;
-    if (value.form == IL_NULL)
-        return "NULL";
-    if (value.form == IL_AS_BLOB || strlen(value.data) < length)
-        il_buffer_add_hex(&text, value.data, length);
-    else
-        il_buffer_add(&text, value.data, length);
-    return il_buffer_finish(cx, &text);
-}
-
-static const char *row_name(il_transfer *transfer, const il_block *block, size_t row)
-{
-    il_context *cx = transfer->cx;
-    const char *key = NULL;
-    IL_EACH (column, transfer->key) {
-        const il_column *written = il_columns_find(transfer->written, column->name);
-        if (!written)
-            continue;
-        il_value value = il_block_get(block, row, (size_t)(written - transfer->written.at));
-        key = il_join(cx, key, ", ", il_format(cx, "%s = %s", column->name, shown(cx, value)));
-    }
-    return key ? il_format(cx, "the row with key %s", key)
-               : il_format(cx, "row %" PRIu64 " of those read (there is no key)",
-                           transfer->rows_read - block->rows + row + 1);
-}
-
-/* A column of the library's own is known to the user only by what it is read from. */
-static const char *name_in_source(const il_transfer *transfer, size_t column)
-{
-    const il_column *read = &transfer->select.columns.at[column];
-    return il_columns_find(transfer->stage->target->loaded, read->name) ? read->name : read->expr;
-}
-
-bool il_refuse_value(il_transfer *transfer, const il_block *block, size_t row, size_t column,
-                     const char *reason)
-{
-    const il_column *written = &transfer->written.at[column];
-    return il_fail(transfer->cx, INCLOAD_ERROR_DATA,
-                   "the value of column %s in %s %s, so it does not fit the type %s in %s; correct "
-                   "the value, or change the target's column",
-                   name_in_source(transfer, column), row_name(transfer, block, row), reason,
-                   written->type.native, transfer->stage->target->table.label);
-}
+typedef struct fault {
+    size_t column;
+    const char *reason; /* NULL if there is none */
+} fault;
 
 /* A statement above the server's limit would silently end the connection. */
-static bool check_row_length(il_conformer *conformer, const il_block *block, size_t row)
+static fault check_row_length(const il_conformer *conformer, const il_block *block, size_t row)
 {
     const il_cell *cells = il_block_cell(block, row, 0);
     uint64_t bytes = 0;
@@ -67,15 +24,50 @@ static bool check_row_length(il_conformer *conformer, const il_block *block, siz
         bytes += cells[i].length + CELL_OVERHEAD;
         longest = cells[i].length > cells[longest].length ? i : longest;
     }
-    return bytes < conformer->longest_row ||
-           il_refuse_value(conformer->transfer, block, row, longest,
-                           "is longer than the server's max_allowed_packet allows");
+    return (fault){longest, bytes < conformer->longest_row
+                                ? NULL
+                                : "is longer than the server's max_allowed_packet allows"};
 }
 
-static bool conform_row(il_conformer *conformer, il_block *block, size_t row)
+static il_operation operation_of(const il_conformer *conformer, const il_block *block, size_t row)
+{
+    return conformer->operation == SIZE_MAX
+               ? IL_PUT
+               : (il_operation)(*il_block_get(block, row, conformer->operation).data - '0');
+}
+
+static bool is_in_key(const il_transfer *transfer, size_t column)
+{
+    return il_columns_find(transfer->key, transfer->written.at[column].name) != NULL;
+}
+
+static fault check_nulls(const il_conformer *conformer, const il_block *block, size_t row)
+{
+    il_operation operation = operation_of(conformer, block, row);
+    for (size_t i = 0; i < block->columns && operation != IL_TRUNCATE; i++)
+        if (conformer->needs_value[i] && il_block_cell(block, row, i)->form == IL_NULL &&
+            (operation == IL_PUT || is_in_key(conformer->transfer, i)))
+            return (fault){i, "is NULL"};
+    return (fault){0};
+}
+
+/* To reject a delete for a value that it does not need would keep its key alive. */
+static bool save_delete(const il_conformer *conformer, il_block *block, size_t row, size_t column)
+{
+    const il_transfer *transfer = conformer->transfer;
+    if (!transfer->rejects || operation_of(conformer, block, row) == IL_PUT ||
+        is_in_key(transfer, column) || il_is_stage_column(transfer->written.at[column].name))
+        return false;
+    il_block_set(block, row, column, (il_value){"", 0, IL_NULL});
+    il_block_set(block, row, conformer->operation,
+                 (il_value){(char[]){'0' + IL_GONE}, 1, IL_AS_INT});
+    return true;
+}
+
+static fault conform_row(il_conformer *conformer, il_block *block, size_t row)
 {
     il_transfer *transfer = conformer->transfer;
-    for (size_t i = 0; i < conformer->suspect_count; i++) {
+    for (size_t i = 0; i < conformer->suspect_count && !il_block_failed(block); i++) {
         size_t column = conformer->suspects[i];
         il_value value = il_block_get(block, row, column);
         const char *read = value.data;
@@ -83,26 +75,48 @@ static bool conform_row(il_conformer *conformer, il_block *block, size_t row)
             continue;
         const char *reason = il_convert(&value, &transfer->select.columns.at[column].type,
                                         &transfer->written.at[column].type, &conformer->scratch);
-        if (conformer->scratch.failed)
-            return il_fail_memory(transfer->cx);
-        if (reason)
-            return il_refuse_value(transfer, block, row, column, reason);
-        if (value.data == read)
+        if (reason && !save_delete(conformer, block, row, column))
+            return (fault){column, reason};
+        if (!reason && value.data == read)
             il_block_cell(block, row, column)->form = value.form;
-        else
+        else if (!reason)
             il_block_set(block, row, column, value);
-        if (il_block_failed(block))
-            return il_fail_memory(transfer->cx);
     }
-    return !conformer->longest_row || check_row_length(conformer, block, row);
+    fault found = conformer->needs_value ? check_nulls(conformer, block, row) : (fault){0};
+    return !found.reason && conformer->longest_row ? check_row_length(conformer, block, row)
+                                                   : found;
 }
 
-static bool conform(il_context *cx, void *self, il_block *block)
+static bool conform(il_transfer *transfer, void *self, il_block *block)
 {
-    for (size_t row = 0; row < block->rows; row++)
-        if (!conform_row(self, block, row))
+    il_conformer *conformer = self;
+    size_t kept = 0;
+    for (size_t row = 0; row < block->rows; row++) {
+        fault found = conform_row(conformer, block, row);
+        if (conformer->scratch.failed || il_block_failed(block))
+            return il_fail_memory(transfer->cx);
+        if (!found.reason)
+            il_block_move_row(block, kept++, row);
+        else if (!il_refuse_value(transfer, block, row, found.column, found.reason))
             return false;
-    return il_ok(cx);
+    }
+    block->rows = kept;
+    return true;
+}
+
+/* Without rejects, NULLs are looked for in the stage, so that they need not slow the lane. */
+static bool *list_needed_values(const il_transfer *transfer)
+{
+    const il_target *target = transfer->stage->target;
+    bool *needed = il_alloc(transfer->cx, transfer->written.count, sizeof *needed);
+    size_t time = il_transfer_place(transfer, "incload_time");
+    for (size_t i = 0; needed && i < transfer->written.count; i++) {
+        const il_column *loaded = il_columns_find(target->loaded, transfer->written.at[i].name);
+        needed[i] =
+            i == time ||
+            (loaded && (loaded->not_null || il_columns_find(transfer->rejects->key, loaded->name)));
+    }
+    return needed;
 }
 
 /* Where the database's own cast gives other text than a fetch does, the lanes would differ. */
@@ -133,7 +147,10 @@ bool il_conformer_add(il_conformer *conformer, il_transfer *transfer)
     size_t count = transfer->written.count;
     *conformer =
         (il_conformer){.transfer = transfer, .suspects = il_alloc(cx, count, sizeof(size_t))};
-    bool needs_values = false;
+    conformer->operation = il_transfer_place(transfer, "incload_op");
+    if (transfer->rejects && !transfer->keeps_nulls)
+        conformer->needs_value = list_needed_values(transfer);
+    bool needs_values = transfer->rejects != NULL;
     bool has_long = false;
     for (size_t i = 0; conformer->suspects && i < count; i++) {
         const il_column *from = &transfer->select.columns.at[i];
@@ -143,7 +160,7 @@ bool il_conformer_add(il_conformer *conformer, il_transfer *transfer)
         needs_values |= !casts_faithfully(&from->type, &to->type);
         has_long |= il_type_is_long(&from->type);
     }
-    if (has_long && il_sql_has(&target->sql, "largest_statement"))
+    if (has_long && !transfer->sink.apply && il_sql_has(&target->sql, "largest_statement"))
         conformer->longest_row = (uint64_t)il_query_int(&target->sql, "$largest_statement") - 1024;
     needs_values |= conformer->suspect_count > 0;
     transfer->filters[transfer->filter_count++] =

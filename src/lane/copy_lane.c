@@ -7,7 +7,7 @@
 #include <endian.h>
 #include <poll.h>
 
-enum { SEND_BYTES = 64 << 10, HEADER_BYTES = 19 };
+enum { SEND_BYTES = 64 << 10, HEADER_BYTES = 19, COUNTED_ROWS = 8192 };
 
 typedef struct copier {
     il_transfer *transfer;
@@ -15,6 +15,7 @@ typedef struct copier {
     PGconn *out;
     il_buffer pending;
     il_value *fields;
+    uint64_t uncounted; /* rows */
 } copier;
 
 static bool send_pending(copier *c)
@@ -66,7 +67,10 @@ static bool begin_copy_out(copier *c)
                   " SET TRANSACTION SNAPSHOT $snapshot;"
                   " COPY (SELECT $selected[CAST($expr AS $native)] FROM $source WHERE $wanted)"
                   " TO STDOUT (FORMAT binary)");
-    return il_ok(sql.cx) && il_libpq_exec(c->out, statements, PGRES_COPY_OUT);
+    il_odbc_mark_wait(&sql.session->odbc);
+    bool begun = il_ok(sql.cx) && il_libpq_exec(c->out, statements, PGRES_COPY_OUT);
+    il_odbc_mark_wait(&sql.session->odbc);
+    return begun;
 }
 
 /* A tuple is a count of fields, and for each its length, which is -1 for NULL, and its bytes. */
@@ -107,21 +111,32 @@ static void relay_message(copier *c, il_value message, bool is_first)
     il_value tuple = {message.data + header, message.length - header, IL_AS_BLOB};
     bool is_row = tuple.length > sizeof(int16_t);
     bool kept = !is_row || is_kept(c, tuple);
-    c->transfer->rows_read += is_row;
+    c->uncounted += is_row;
     c->transfer->rows_staged += is_row && kept;
     il_buffer_add(&c->pending, message.data, kept ? message.length : header);
 }
 
 /* The server sends 8 kB at a time, and is slowed by waking a reader for each. So a reader that has
  * caught up stays away for a moment. */
-static int next_message(PGconn *session, char **message)
+static int next_message(copier *c, char **message)
 {
+    PGconn *session = c->out;
     int length = PQgetCopyData(session, message, 1);
     if (length != 0)
         return length;
     if (poll(&(struct pollfd){.fd = PQsocket(session), .events = POLLIN}, 1, 0) == 0)
         il_pause(1);
-    return PQgetCopyData(session, message, 0);
+    il_odbc_mark_wait(&c->transfer->source->session.odbc);
+    length = PQgetCopyData(session, message, 0);
+    il_odbc_mark_wait(&c->transfer->source->session.odbc);
+    return length;
+}
+
+static bool count_rows(copier *c)
+{
+    uint64_t rows = c->uncounted;
+    c->uncounted = 0;
+    return il_transfer_count(c->transfer, rows);
 }
 
 static bool relay(copier *c)
@@ -131,14 +146,14 @@ static bool relay(copier *c)
     int length = 0;
     c->fields = il_alloc(cx, c->transfer->written.count, sizeof *c->fields);
     il_transfer_start(c->transfer);
-    for (bool first = true; il_ok(cx) && (length = next_message(c->out, &message)) > 0;
-         first = false) {
+    for (bool first = true; il_ok(cx) && (length = next_message(c, &message)) > 0; first = false) {
         relay_message(c, (il_value){message, (size_t)length, IL_AS_BLOB}, first);
         PQfreemem(message);
-        if (c->pending.length >= SEND_BYTES && !send_pending(c))
+        if ((c->pending.length >= SEND_BYTES && !send_pending(c)) ||
+            (c->uncounted == COUNTED_ROWS && !count_rows(c)))
             return false;
     }
-    return length == -1 && il_libpq_copy_succeeded(c->out) &&
+    return length == -1 && count_rows(c) && il_libpq_copy_succeeded(c->out) &&
            il_libpq_exec(c->out, "ROLLBACK", PGRES_COMMAND_OK);
 }
 
@@ -209,12 +224,18 @@ il_outcome il_lane_copy(il_transfer *transfer, il_need need)
                 .in = target->in_snapshot ? NULL : il_libpq_session(cx, target)};
     if (!c.in)
         return il_ok(cx) ? IL_DECLINED : IL_FAILED;
-    if (need != IL_NEEDS_VALUES)
+    if (need != IL_NEEDS_VALUES && !transfer->select.is_private)
         c.out = il_libpq_session(cx, transfer->source);
     bool adds = transfer->stage->residence == IL_APART;
     bool copied = copy(&c);
     il_buffer_free(&c.pending);
     if (!copied) {
+        if (transfer->is_once && transfer->rows_read)
+            il_record(cx,
+                      PQstatus(c.in) == CONNECTION_OK ? INCLOAD_ERROR_DATABASE
+                                                      : INCLOAD_ERROR_CONNECTION,
+                      "copying into %s failed: %.*s", transfer->stage->table.label,
+                      (int)strcspn(PQerrorMessage(c.in), "\n"), PQerrorMessage(c.in));
         il_db_close_side_session(target);
         il_db_close_side_session(transfer->source);
         if (adds) /* it may have committed after all */

@@ -5,6 +5,8 @@
 #include "base/block.h"
 #include "base/column.h"
 
+struct il_transfer;
+
 typedef enum il_need {
     IL_NEEDS_NOTHING, /* the rows need not leave the database */
     IL_NEEDS_BYTES,   /* they pass through the library, in any encoding */
@@ -19,7 +21,7 @@ typedef struct il_filter {
     bool (*start)(void *self);
 
     /* Changes, drops or refuses the rows of a block, on the caller's thread. */
-    bool (*apply)(il_context *cx, void *self, il_block *block);
+    bool (*apply)(struct il_transfer *transfer, void *self, il_block *block);
 
     /* For IL_NEEDS_BYTES: whether to keep a row that is given in a lane's own encoding. */
     bool (*keeps)(void *self, const il_value *fields, size_t count, il_value whole);

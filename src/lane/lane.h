@@ -6,7 +6,7 @@
 #include "lane/plan.h"
 #include "table/stage.h"
 
-enum { IL_MOST_FILTERS = 4 };
+enum { IL_MOST_FILTERS = 5 };
 
 typedef struct il_transfer {
     il_context *cx;
@@ -20,6 +20,12 @@ typedef struct il_transfer {
 
     il_filter filters[IL_MOST_FILTERS];
     size_t filter_count;
+    il_filter sink;             /* takes the rows in place of the stage, if it has an `apply` */
+    bool is_once;               /* the host sees the rows, so no lane can start over */
+    struct il_rejects *rejects; /* NULL if a bad row is a failure */
+    bool keeps_nulls;           /* they are judged by a later transfer */
+    void (*progress)(void *self, uint64_t more_rows);
+    void *progress_self;
 
     il_columns written; /* the stage's columns, one for each that is selected */
     uint64_t rows_read;
@@ -36,12 +42,18 @@ bool il_transfer_parts(il_transfer *transfer, il_part *parts);
 /* The same, for only the keys that the stage @p keys numbers from 1 in incload_place. */
 bool il_transfer_keys(il_transfer *transfer, const il_stage *keys);
 
+/* The place of a selected column, ignoring the case of the library's own; SIZE_MAX if there is
+ * none. */
+size_t il_transfer_place(const il_transfer *transfer, const char *name);
+
 /* ---- Within this layer ---- */
 
 /* A lane that declines leaves no trace, and the next one is tried. */
 typedef enum il_outcome { IL_FAILED, IL_CARRIED, IL_DECLINED } il_outcome;
 
 bool il_transfer_start(il_transfer *transfer);
+/* Counts rows that were read, tells the host, and fails if the run is to stop. */
+bool il_transfer_count(il_transfer *transfer, uint64_t rows);
 /* Where a feed has the selected columns; NULL if it lacks one. */
 const size_t *il_feed_places(il_context *cx, const il_feed *feed, il_columns selected);
 il_outcome il_lane_copy(il_transfer *transfer, il_need need);
@@ -58,13 +70,19 @@ typedef struct il_conformer {
     size_t *suspects; /* the columns that may not fit */
     size_t suspect_count;
     uint64_t longest_row; /* in bytes; 0 for no limit */
+    bool *needs_value;    /* for each column, where a NULL is to be rejected */
+    size_t operation;
     il_buffer scratch;
 } il_conformer;
 
 bool il_conformer_add(il_conformer *conformer, il_transfer *transfer);
 
-/* Fails with a message that names the column, the row's key and the @p reason. */
+/* These fail with a message that names the row, or set it aside and return true: it is then to be
+ * dropped. A value is that of a selected column, or of another. */
+bool il_refuse_row(il_transfer *transfer, const il_block *block, size_t row, const char *reason);
 bool il_refuse_value(il_transfer *transfer, const il_block *block, size_t row, size_t column,
                      const char *reason);
+bool il_refuse_value_as(il_transfer *transfer, const il_block *block, size_t row,
+                        const il_column *column, const char *reason);
 
 #endif

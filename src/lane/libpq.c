@@ -88,9 +88,16 @@ static void ignore_notice(void *context, const char *message)
     (void)message;
 }
 
-static void close_session(void *session)
+static void close_session(il_side_session *side)
 {
-    PQfinish(session);
+    PQfreeCancel(side->canceller);
+    PQfinish(side->handle);
+}
+
+static void interrupt_session(il_side_session *side)
+{
+    char ignored[256];
+    PQcancel(side->canceller, ignored, sizeof ignored);
 }
 
 PGconn *il_libpq_session(il_context *cx, incload_db *db)
@@ -109,7 +116,10 @@ PGconn *il_libpq_session(il_context *cx, incload_db *db)
         il_libpq_exec(session, db->session.driver->settings[0], PGRES_COMMAND_OK) &&
         il_libpq_exec(session, own_settings, PGRES_COMMAND_OK) &&
         is_twin(&sql, session, &expected)) {
-        db->side = (il_side_session){.handle = session, .close = close_session};
+        il_db_set_side_session(db, (il_side_session){.handle = session,
+                                                     .canceller = PQgetCancel(session),
+                                                     .close = close_session,
+                                                     .interrupt = interrupt_session});
         return session;
     }
     db->side.refused = PQstatus(session) == CONNECTION_OK;

@@ -92,9 +92,60 @@ static bool write_range(writer *w, const il_block *block, size_t first, size_t c
     return (w->way == IL_WRITE_ROWS ? write_rows : write_literals)(w, block, first, count);
 }
 
+static const char refused_by_database[] = "is refused by the database";
+
+static bool is_refused(writer *w, const il_block *block, size_t first, size_t count)
+{
+    il_context *cx = w->sql.cx;
+    bool refused = il_exec(&w->sql, "$undo") && !write_range(w, block, first, count) &&
+                   il_failed_with(cx, INCLOAD_ERROR_DATA);
+    il_forgive(cx);
+    return refused;
+}
+
+/* SIZE_MAX if each value is taken by itself. */
+static size_t find_refused_column(writer *w, const il_block *block, size_t row)
+{
+    il_block single = {0};
+    size_t column = 0;
+    for (; column < w->width; column++) {
+        il_block_reset(&single, w->width);
+        for (size_t i = 0; i < w->width; i++)
+            il_block_add(&single,
+                         i == column ? il_block_get(block, row, i) : (il_value){"", 0, IL_NULL});
+        if (!il_block_failed(&single) && is_refused(w, &single, 0, 1))
+            break;
+    }
+    il_block_free(&single);
+    return column < w->width ? column : SIZE_MAX;
+}
+
+/* Rows that the database refuses are halved, until each that is to blame stands alone. */
+static bool write_what_fits(writer *w, const il_block *block, size_t first, size_t count)
+{
+    il_context *cx = w->sql.cx;
+    if (il_exec(&w->sql, "$savepoint") && write_range(w, block, first, count))
+        return il_exec(&w->sql, "$release");
+    if (!il_failed_with(cx, INCLOAD_ERROR_DATA))
+        return false;
+    il_forgive(cx);
+    size_t column = count == 1 ? find_refused_column(w, block, first) : SIZE_MAX;
+    if (!il_exec(&w->sql, "$undo") || !il_exec(&w->sql, "$release"))
+        return false;
+    if (count > 1)
+        return write_what_fits(w, block, first, count / 2) &&
+               write_what_fits(w, block, first + count / 2, count - count / 2);
+    w->transfer->rows_staged--;
+    return column == SIZE_MAX
+               ? il_refuse_row(w->transfer, block, first, "the database refuses it")
+               : il_refuse_value(w->transfer, block, first, column, refused_by_database);
+}
+
 static bool write_block(void *self, const il_block *block)
 {
     writer *w = self;
+    if (w->transfer->rejects && il_sql_has(&w->sql, "undo"))
+        return write_what_fits(w, block, 0, block->rows);
     w->refused = !write_range(w, block, 0, block->rows);
     return !w->refused;
 }
@@ -118,16 +169,7 @@ static bool open_writer(writer *w, il_transfer *transfer)
             w->width);
     else
         w->single = prepare_rows(w, 1);
-    return il_exec_if_known(&w->sql, "$savepoint");
-}
-
-static bool is_refused(writer *w, const il_block *block, size_t first, size_t count)
-{
-    il_context *cx = w->sql.cx;
-    bool refused = il_exec(&w->sql, "$undo") && !write_range(w, block, first, count) &&
-                   il_failed_with(cx, INCLOAD_ERROR_DATA);
-    il_forgive(cx);
-    return refused;
+    return transfer->rejects ? il_ok(cx) : il_exec_if_known(&w->sql, "$savepoint");
 }
 
 /* Some values only the database can judge, such as JSON. Its message names neither the key nor,
@@ -143,16 +185,9 @@ static void find_culprit(writer *w, il_block *block)
         row += in_first_half ? 0 : count / 2;
         count = in_first_half ? count / 2 : count - count / 2;
     }
-    il_block single = {0};
-    for (size_t column = 0; column < w->width && il_ok(cx); column++) {
-        il_block_reset(&single, w->width);
-        for (size_t i = 0; i < w->width; i++)
-            il_block_add(&single,
-                         i == column ? il_block_get(block, row, i) : (il_value){"", 0, IL_NULL});
-        if (!il_block_failed(&single) && is_refused(w, &single, 0, 1))
-            il_refuse_value(w->transfer, block, row, column, "is refused by the database");
-    }
-    il_block_free(&single);
+    size_t column = find_refused_column(w, block, row);
+    if (column != SIZE_MAX)
+        il_refuse_value(w->transfer, block, row, column, refused_by_database);
     il_record_copy(cx, refusal);
     incload_error_free(refusal);
 }
@@ -164,7 +199,7 @@ il_outcome il_lane_odbc(il_transfer *transfer)
     il_block block = {0};
     transfer->lane = "odbc";
     if (il_stage_create(transfer->stage) && open_writer(&w, transfer) &&
-        il_pump(transfer, write_block, &w, &block))
+        il_pump(transfer, write_block, &w, &block) && !transfer->rejects)
         il_exec_if_known(&w.sql, "$release");
     if (w.refused && il_failed_with(cx, INCLOAD_ERROR_DATA) && il_sql_has(&w.sql, "undo"))
         find_culprit(&w, &block);

@@ -74,7 +74,9 @@ il_select il_plan_select(const il_plan *plan, il_origin *origin, il_columns read
     bool departures = appetite->departures && origin->filter;
     il_select select = {.from = il_expand(&sql, "$source"),
                         .columns = il_columns_copy(cx, read),
-                        .unique = origin->table.key};
+                        .unique = origin->table.key,
+                        .is_private = origin->spool.sql || plan->is_private};
+    bool are_changes = plan->ordered && il_origin_is_followed(origin);
     il_let(&sql, "planned", plan->where);
     il_let(&sql, "within", origin->within);
     il_let(&sql, "filter", origin->filter ? origin->filter : "1 = 1");
@@ -90,15 +92,15 @@ il_select il_plan_select(const il_plan *plan, il_origin *origin, il_columns read
     }
     if (departures)
         il_let_template(&sql, "verdict", "CASE WHEN $filter THEN $operation ELSE 2 END");
-    if (plan->ordered)
+    if (are_changes)
         bind_changes(&sql, plan, origin, appetite, departures);
     select.where = il_expand(&sql, "($planned) AND $within AND $kept");
     if (origin->flagged && !appetite->deletes)
         select.where = il_format(cx, "%s AND %s = 0", select.where, il_expand(&sql, "$operation"));
     if (il_same_text(select.where, "(1 = 1) AND 1 = 1 AND 1 = 1"))
         select.where = "1 = 1";
-    if (departures || (appetite->deletes && (origin->flagged || plan->ordered))) {
-        operation.expr = il_expand(&sql, departures && !plan->ordered ? "$verdict" : "$operation");
+    if (departures || (appetite->deletes && (origin->flagged || are_changes))) {
+        operation.expr = il_expand(&sql, departures && !are_changes ? "$verdict" : "$operation");
         il_columns_add(cx, &select.columns, &operation);
     }
     return select;

@@ -2,6 +2,7 @@
 #ifndef IL_LANE_PLAN_H
 #define IL_LANE_PLAN_H
 
+#include "lane/filter.h"
 #include "table/stage.h"
 
 typedef enum il_scope {
@@ -25,10 +26,12 @@ il_batch_kind il_batch_kind_of(const char *batch);
 typedef struct il_feed {
     il_columns columns; /* it can give those that have an expression */
     void *self;
-    /* Goes back to the first row. */
+    /* Goes back to the first row. Without it, the rows come once, and on the caller's thread. */
     bool (*start)(il_context *cx, void *self);
     /* Refills the block with the columns at @p places; it is left empty at the end. */
     bool (*read)(il_context *cx, void *self, const size_t *places, il_block *block);
+    /* Optional: drops or refuses rows of the block that was read last. */
+    bool (*judge)(struct il_transfer *transfer, void *self, il_block *block);
 } il_feed;
 
 /* Some of a plan's rows. */
@@ -44,8 +47,9 @@ typedef struct il_part {
 } il_part;
 
 typedef struct il_plan {
-    bool idle;  /* nothing is new */
-    bool polls; /* a run that changes nothing leaves no trace */
+    bool idle;       /* nothing is new */
+    bool polls;      /* a run that changes nothing leaves no trace */
+    bool is_private; /* see il_select */
     il_scope scope;
     const char *where; /* on the origin's $source; its filter is applied apart */
 
@@ -56,6 +60,9 @@ typedef struct il_plan {
 
     /* Some rows may have been delivered before. Equal rows are then all read, or none of them. */
     bool repeats;
+    const char
+        *again; /* for an appetite that wants them once: the rows that a later run may read too */
+    uint64_t rows; /* about how many there are, if that is known */
 
     il_part *parts; /* if there are any, the rows are theirs; they do not overlap */
     /* For reading more of the table: the relation, or NULL; and the rows that are read already. */
@@ -79,6 +86,7 @@ typedef struct il_appetite {
     bool removals; /* rows that the source deleted */
     bool trail;    /* every change, as a row */
     bool dated;    /* every change, at its own time */
+    bool once;     /* there is no target to tell which rows it has had */
 } il_appetite;
 
 /* Adds a part at the end; NULL on failure. */

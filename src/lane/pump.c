@@ -1,8 +1,8 @@
 /* Reading on a second thread while the caller's thread filters and writes. */
+#include "base/thread.h"
 #include "lane/lane.h"
 
 #include <pthread.h>
-#include <signal.h>
 
 typedef struct pump {
     il_stream *stream; /* or */
@@ -36,7 +36,7 @@ static bool open_rows(pump *p, const il_transfer *transfer)
     if (!p->feed)
         return (p->stream = il_stream_open(cx, transfer->source, &transfer->select)) != NULL;
     p->places = il_feed_places(cx, p->feed, transfer->select.columns);
-    return p->places && p->feed->start(cx, p->feed->self);
+    return p->places && (!p->feed->start || p->feed->start(cx, p->feed->self));
 }
 
 /* Waits until `full` is as wanted, or the pump is stopped. */
@@ -68,17 +68,6 @@ static void *read_ahead(void *argument)
     return NULL;
 }
 
-/* Signals are the host's, so none may land on this thread. Without it, the rows still move. */
-static void start_reading_ahead(pump *p)
-{
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    p->threaded = pthread_create(&p->thread, NULL, read_ahead, p) == 0;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-}
-
 static bool take_block(il_context *cx, pump *p, il_block *block)
 {
     if (!p->threaded)
@@ -94,9 +83,12 @@ static bool take_block(il_context *cx, pump *p, il_block *block)
 
 static bool pass_on(il_transfer *transfer, il_block_writer write, void *writer, il_block *block)
 {
-    transfer->rows_read += block->rows;
+    const il_feed *feed = transfer->feed;
+    if (!il_transfer_count(transfer, block->rows) ||
+        (feed && feed->judge && !feed->judge(transfer, feed->self, block)))
+        return false;
     for (size_t i = 0; i < transfer->filter_count; i++)
-        if (!transfer->filters[i].apply(transfer->cx, transfer->filters[i].self, block))
+        if (!transfer->filters[i].apply(transfer, transfer->filters[i].self, block))
             return false;
     transfer->rows_staged += block->rows;
     return block->rows == 0 || write(writer, block);
@@ -108,11 +100,13 @@ bool il_pump(il_transfer *transfer, il_block_writer write, void *writer, il_bloc
     if (!il_transfer_start(transfer))
         return false;
     pump p = {.mutex = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
-    bool two_connections = transfer->source != transfer->stage->target->db;
+    bool two_connections = transfer->feed ? transfer->feed->start != NULL
+                                          : transfer->source != transfer->stage->target->db;
     bool ok = open_rows(&p, transfer);
     while (ok && take_block(cx, &p, block) && block->rows > 0) {
         if (two_connections && !p.threaded && il_block_is_full(block))
-            start_reading_ahead(&p);
+            p.threaded =
+                il_thread_start(&p.thread, read_ahead, &p); /* without it, the rows still move */
         ok = pass_on(transfer, write, writer, block);
     }
     if (p.threaded) {

@@ -24,7 +24,7 @@ static bool passes(il_sieve *sieve, il_entry entry)
     return visit != IL_SAME_ROW;
 }
 
-static bool sift_block(il_context *cx, void *self, il_block *block)
+static bool sift_block(il_transfer *transfer, void *self, il_block *block)
 {
     il_sieve *sieve = self;
     size_t kept = 0;
@@ -36,11 +36,10 @@ static bool sift_block(il_context *cx, void *self, il_block *block)
             entry.row = il_digest_value(entry.row, value);
         }
         if (passes(sieve, entry))
-            memmove(il_block_cell(block, kept++, 0), il_block_cell(block, row, 0),
-                    block->columns * sizeof(il_cell));
+            il_block_move_row(block, kept++, row);
     }
     block->rows = kept;
-    return il_ok(cx);
+    return il_ok(transfer->cx);
 }
 
 static bool sift_tuple(void *self, const il_value *fields, size_t count, il_value whole)

@@ -16,6 +16,8 @@ bool il_statement_check(il_context *cx, SQLRETURN code, SQLHSTMT statement, cons
 /* NULL on failure, and always once the context has failed. */
 SQLHSTMT il_statement_new(il_context *cx, il_odbc *odbc);
 SQLHSTMT il_statement_run(il_context *cx, il_odbc *odbc, const char *sql);
+bool il_statement_execute(il_context *cx, il_odbc *odbc, SQLHSTMT statement, const char *sql,
+                          bool is_prepared);
 void il_statement_free(SQLHSTMT statement);
 
 /* Reads all of a statement's result, and frees the statement. */

@@ -6,10 +6,26 @@
 #include "base/block.h"
 #include "base/column.h"
 
+#include <pthread.h>
+#include <stdatomic.h>
+
+/* What the connections of one run share with the thread that can stop them. */
+typedef struct il_halt {
+    pthread_mutex_t mutex;
+    const atomic_bool *cancelled;
+    atomic_int reason; /* an incload_status */
+} il_halt;
+
 typedef struct il_odbc {
     void *environment; /* NULL when the handle is the host's */
     void *handle;
     uint32_t timeout_seconds; /* for the statements that follow; 0 for none */
+
+    il_halt *halt;              /* NULL unless it is watched */
+    atomic_uint_fast64_t waits; /* goes up before and after each wait for the database */
+    void *running;
+    void *spare;
+    bool is_shielded;
 } il_odbc;
 
 /* A small result, owned by a context. */
@@ -62,6 +78,20 @@ const char *il_keyword_resolve(il_context *cx, const char *string, const char *k
 /* @p changed, which may be NULL, is the driver's count of affected rows. */
 bool il_odbc_execute(il_context *cx, il_odbc *odbc, const char *sql, uint64_t *changed);
 
+/* ---- halt.c ---- */
+
+/* Some drivers stop the connection through any statement, and would pull the running one's result
+ * from under its reader; they get a spare one. */
+void il_odbc_watch(il_odbc *odbc, il_halt *halt, bool through_spare);
+bool il_halt_is_called(const il_halt *halt);
+/* Fails once a halt is called. */
+bool il_odbc_may_go_on(il_context *cx, const il_odbc *odbc);
+void il_odbc_mark_wait(il_odbc *odbc);
+/* From the thread that holds the halt's mutex. */
+void il_odbc_interrupt(il_odbc *odbc);
+/* While it is on, cleaning up is neither refused nor interrupted. */
+void il_odbc_shield(il_odbc *odbc, bool on);
+
 /* ---- reader.c ---- */
 
 typedef struct il_reader il_reader;
@@ -70,6 +100,9 @@ typedef struct il_reader il_reader;
  * text; @p forms may be NULL. */
 il_reader *il_reader_open(il_context *cx, il_odbc *odbc, const char *sql, const il_form *forms);
 
+/* The same for a statement that may not give the columns that it gave before. */
+il_reader *il_reader_open_of_width(il_context *cx, il_odbc *odbc, const char *sql,
+                                   const il_form *forms, size_t width);
 /* The next row's values, valid until the next call; NULL at the end or on failure. */
 const il_value *il_reader_next(il_context *cx, il_reader *reader);
 void il_reader_close(il_reader *reader);

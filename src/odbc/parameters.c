@@ -102,7 +102,7 @@ bool il_prepared_run(il_context *cx, il_prepared *prepared, const il_value *valu
     for (size_t i = 0; i < prepared->count; i++)
         if (!bind_value(cx, prepared, i, values[i]))
             return false;
-    return il_ok(cx) && check(cx, prepared, SQLExecute(prepared->statement));
+    return il_statement_execute(cx, prepared->odbc, prepared->statement, prepared->sql, true);
 }
 
 /* Sets the strides for as many rows as fit the budget, at least one, and returns how many. */
@@ -153,7 +153,7 @@ static bool run_array(il_context *cx, il_prepared *prepared, const il_block *blo
     SQLHSTMT statement = prepared->statement;
     return check(cx, prepared,
                  SQLSetStmtAttr(statement, SQL_ATTR_PARAMSET_SIZE, il_as_pointer(rows), 0)) &&
-           check(cx, prepared, SQLExecute(statement));
+           il_statement_execute(cx, prepared->odbc, statement, prepared->sql, true);
 }
 
 static bool run_lone_row(il_context *cx, il_prepared *prepared, const il_block *block, size_t row)

@@ -14,6 +14,7 @@ typedef struct field {
 } field;
 
 struct il_reader {
+    il_odbc *odbc; /* NULL if its waits need no watching */
     SQLHSTMT statement;
     il_context memory;
     const char *sql;
@@ -65,12 +66,38 @@ static il_reader *wrap(il_context *cx, SQLHSTMT statement, const char *sql, bool
     return NULL;
 }
 
-il_reader *il_reader_open(il_context *cx, il_odbc *odbc, const char *sql, const il_form *forms)
+il_reader *il_reader_open_of_width(il_context *cx, il_odbc *odbc, const char *sql,
+                                   const il_form *forms, size_t width)
 {
     SQLUINTEGER extensions = 0;
     SQLUINTEGER needed = SQL_GD_BOUND | SQL_GD_ANY_COLUMN;
+    SQLSMALLINT given = 0;
     SQLGetInfo(odbc->handle, SQL_GETDATA_EXTENSIONS, &extensions, sizeof extensions, NULL);
-    return wrap(cx, il_statement_run(cx, odbc, sql), sql, (extensions & needed) == needed, forms);
+    SQLHSTMT statement = il_statement_run(cx, odbc, sql);
+    if (statement && width && SQL_SUCCEEDED(SQLNumResultCols(statement, &given)) &&
+        (size_t)given != width) {
+        il_record(cx, INCLOAD_ERROR_DATA, "it gave %zu columns, and now %d", width, given);
+        forms = NULL;
+    }
+    il_reader *reader = wrap(cx, statement, sql, (extensions & needed) == needed, forms);
+    if (reader && odbc->halt)
+        reader->odbc = odbc;
+    return reader;
+}
+
+il_reader *il_reader_open(il_context *cx, il_odbc *odbc, const char *sql, const il_form *forms)
+{
+    return il_reader_open_of_width(cx, odbc, sql, forms, 0);
+}
+
+static SQLRETURN fetch(il_reader *reader)
+{
+    if (!reader->odbc)
+        return SQLFetch(reader->statement);
+    il_odbc_mark_wait(reader->odbc);
+    SQLRETURN code = SQLFetch(reader->statement);
+    il_odbc_mark_wait(reader->odbc);
+    return code;
 }
 
 /* Reads a whole value, in as many pieces as it takes. */
@@ -105,7 +132,7 @@ const il_value *il_reader_next(il_context *cx, il_reader *reader)
 {
     if (reader->width == 0)
         return NULL;
-    SQLRETURN code = SQLFetch(reader->statement);
+    SQLRETURN code = fetch(reader);
     if (code == SQL_NO_DATA || !il_statement_check(cx, code, reader->statement, reader->sql))
         return NULL;
     for (size_t i = 0; i < reader->width; i++) {

@@ -94,8 +94,7 @@ SQLHSTMT il_statement_new(il_context *cx, il_odbc *odbc)
 SQLHSTMT il_statement_run(il_context *cx, il_odbc *odbc, const char *sql)
 {
     SQLHSTMT statement = il_statement_new(cx, odbc);
-    if (!statement ||
-        il_statement_check(cx, SQLExecDirect(statement, (SQLCHAR *)sql, SQL_NTS), statement, sql))
+    if (!statement || il_statement_execute(cx, odbc, statement, sql, false))
         return statement;
     il_statement_free(statement);
     return NULL;

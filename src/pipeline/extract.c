@@ -1,14 +1,41 @@
 /* Filling a load's stage: the planned rows, and what a strategy needs beyond them. */
+#include "lane/twins.h"
 #include "pipeline/load.h"
 
-static il_transfer transfer_into(il_load *load, il_stage *stage, il_select select)
+static bool transform(il_transfer *transfer, void *self, il_block *block)
 {
-    return (il_transfer){.cx = load->cx,
-                         .source = load->source_db,
-                         .select = select,
-                         .stage = stage,
-                         .key = load->merge.key,
-                         .odbc_only = load->pipeline->lane == INCLOAD_LANE_ODBC};
+    return il_transform(transfer, self, block);
+}
+
+static bool deliver(il_transfer *transfer, void *self, il_block *block)
+{
+    return il_deliver(transfer, self, block);
+}
+
+il_transfer il_load_transfer(il_load *load, il_stage *stage, il_select select)
+{
+    const incload_pipeline *pipeline = load->pipeline;
+    bool is_fed = load->origin.source->fill && !load->origin.spool.sql;
+    il_transfer transfer = {.cx = load->cx,
+                            .source = load->source_db,
+                            .select = select,
+                            .feed = is_fed ? &load->supplier.feed : NULL,
+                            .stage = stage,
+                            .key = load->merge.key,
+                            .odbc_only = pipeline->lane == INCLOAD_LANE_ODBC,
+                            .is_once = pipeline->transform || pipeline->reject_limit,
+                            .rejects = pipeline->reject_limit ? &load->rejects : NULL,
+                            .progress = il_load_tell_progress,
+                            .progress_self = load};
+    if (load->reading.plan.again)
+        transfer.filters[transfer.filter_count++] =
+            (il_filter){.need = IL_NEEDS_VALUES, .self = &load->once, .apply = il_once_sift};
+    if (pipeline->transform)
+        transfer.filters[transfer.filter_count++] =
+            (il_filter){.need = IL_NEEDS_VALUES, .self = &load->transform, .apply = transform};
+    if (pipeline->read)
+        transfer.sink = (il_filter){.self = &load->reader, .apply = deliver};
+    return transfer;
 }
 
 /* A key that comes twice must be judged with all its rows. */
@@ -17,7 +44,7 @@ static bool extract_unsifted(il_load *load, il_transfer *transfer)
     il_sql sql = il_db_sql(load->cx, load->target.db);
     il_let(&sql, "stage", transfer->stage->table.sql);
     transfer->stage->rows = 0;
-    *transfer = transfer_into(load, transfer->stage, transfer->select);
+    *transfer = il_load_transfer(load, transfer->stage, transfer->select);
     load->merge.had_duplicates = true;
     return il_exec(&sql, "DELETE FROM $stage") && il_transfer_run(transfer);
 }
@@ -36,7 +63,7 @@ static bool finish_sifting(il_load *load, il_transfer *transfer)
         return true;
     il_select keys = transfer->select;
     keys.columns = il_columns_among(load->cx, keys.columns, merge->key);
-    il_transfer of_keys = transfer_into(load, &merge->stages[IL_KEYS], keys);
+    il_transfer of_keys = il_load_transfer(load, &merge->stages[IL_KEYS], keys);
     return il_transfer_run(&of_keys) && il_analyze(merge, of_keys.stage);
 }
 
@@ -63,7 +90,7 @@ static bool follow_moved_rows(il_load *load, il_transfer *transfer)
         plan->where != plan->range || !il_merge_list_strays(merge) || !strays->rows)
         return il_ok(load->cx);
     plan->where = il_format(load->cx, "CASE WHEN %s THEN 0 ELSE 1 END = 1", plan->range);
-    il_transfer outside = transfer_into(load, transfer->stage, il_merge_select(merge));
+    il_transfer outside = il_load_transfer(load, transfer->stage, il_merge_select(merge));
     uint64_t before = transfer->stage->rows;
     if (can_look_up(load, strays->rows)) {
         il_transfer_keys(&outside, strays);
@@ -76,20 +103,74 @@ static bool follow_moved_rows(il_load *load, il_transfer *transfer)
     return il_ok(load->cx);
 }
 
-bool il_load_extract(il_load *load)
+/* The host's own rows come only once, so they cannot be looked at first. */
+static bool digests_agree(il_load *load)
 {
     il_merge *merge = &load->merge;
-    il_stage *stage = &merge->stages[IL_STAGE];
-    load->report->lane = "none";
-    if (load->reading.plan.idle || merge->rewinds)
-        return load->reading.plan.idle || il_stage_create(stage);
-    il_part *parts = load->reading.plan.parts;
-    il_transfer transfer = transfer_into(load, stage, il_merge_select(merge));
+    il_target *target = &load->target;
+    if (!target->table.exists || target->added.count || target->widened.count ||
+        load->origin.source->fill || load->pipeline->reject_limit)
+        return false;
+    il_select held = il_compare_held(merge);
+    il_select source = il_plan_select(&load->reading.plan, &load->origin, target->read,
+                                      &(il_appetite){0}, (il_column){0});
+    il_transfer transfer = il_load_transfer(load, &merge->stages[IL_STAGE], source);
+    uint64_t rows = 0;
+    bool agree = il_rows_are_twins(&transfer, &held, &rows);
+    merge->stages[IL_STAGE].rows = load->rows_so_far = 0;
+    if (agree)
+        merge->counts.rows[INCLOAD_ROWS_READ] = merge->counts.rows[INCLOAD_ROWS_UNCHANGED] = rows;
+    return agree;
+}
+
+static bool extract_planned(il_load *load)
+{
+    il_merge *merge = &load->merge;
+    il_plan *plan = &load->reading.plan;
+    il_transfer transfer = il_load_transfer(load, &merge->stages[IL_STAGE], il_merge_select(merge));
     if (il_load_add_sieve(load, &transfer) &&
-        (parts ? il_transfer_parts(&transfer, parts) : il_transfer_run(&transfer))) {
+        (plan->parts ? il_transfer_parts(&transfer, plan->parts) : il_transfer_run(&transfer))) {
         load->report->lane = transfer.lane;
         (load->sifted ? finish_sifting : follow_moved_rows)(load, &transfer);
     }
-    merge->counts.rows[INCLOAD_ROWS_READ] = transfer.rows_read;
+    merge->counts.rows[INCLOAD_ROWS_READ] += transfer.rows_read;
+    if (load->target.is_virtual)
+        merge->counts.rows[INCLOAD_ROWS_INSERTED] = merge->stages[IL_STAGE].rows;
+    return il_ok(load->cx);
+}
+
+/* Old rows that are bad have been rejected in their time, or get no value now. */
+static bool extract_new_columns(il_load *load)
+{
+    il_select everything;
+    il_rejects ignored = {.limit = UINT64_MAX, .is_dry = true};
+    if (!il_backfill_select(&load->merge, &everything))
+        return il_ok(load->cx);
+    il_transfer transfer = il_load_transfer(load, &load->merge.stages[IL_FILLING], everything);
+    transfer.rejects = transfer.rejects ? &ignored : NULL;
+    return il_transfer_run(&transfer);
+}
+
+static bool finish_rejects(il_load *load)
+{
+    load->merge.counts.rows[INCLOAD_ROWS_REJECTED] = load->rejects.count;
+    return !load->rejects.keys.rows ||
+           il_rejects_stage_keys(&load->rejects, &load->merge.stages[IL_KEPT]);
+}
+
+bool il_load_extract(il_load *load)
+{
+    il_merge *merge = &load->merge;
+    il_plan *plan = &load->reading.plan;
+    load->report->lane = "none";
+    plan->idle |= load->compares && digests_agree(load);
+    if (!plan->idle && merge->rewinds)
+        return il_stage_create(&merge->stages[IL_STAGE]);
+    merge->edited |= load->pipeline->transform != NULL;
+    if (!plan->idle && il_ok(load->cx) &&
+        (!plan->again || il_once_open(&load->once, &load->state, load->reading.from_start)) &&
+        extract_planned(load) && extract_new_columns(load))
+        finish_rejects(load);
+    il_load_note_supplied(load);
     return il_ok(load->cx);
 }

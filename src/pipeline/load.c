@@ -2,6 +2,8 @@
 
 #include "base/digest.h"
 #include "base/name.h"
+#include "capture/cursor.h"
+#include "table/drift.h"
 
 static bool choose_time(il_load *load)
 {
@@ -14,11 +16,28 @@ static bool choose_time(il_load *load)
     load->merge.time = by_batch ? reading->batch : reading->as_of;
     if (load->rewind_to)
         load->merge.time = load->rewind_to;
-    if (by_batch && !load->merge.time)
+    if (by_batch && !load->merge.time && !load->compares)
         return il_fail(load->cx, INCLOAD_ERROR_USAGE,
                        "a batch capture needs its batch; name it with incload_pipeline_set_batch");
     if (!by_batch && reading->batch)
         return il_fail(load->cx, INCLOAD_ERROR_USAGE, "only a batch capture can be given a batch");
+    return il_ok(load->cx);
+}
+
+static bool open_state(il_load *load)
+{
+    const incload_pipeline *pipeline = load->pipeline;
+    il_state *state = &load->state;
+    if (!il_state_open(state, load->cx, load->target.db, &load->target.table,
+                       pipeline->partition.value, pipeline->name))
+        return false;
+    state->is_read_only = load->is_dry;
+    if (load->is_dry)
+        state->is_missing = !il_state_exists(&state->sql);
+    else
+        load->can_log =
+            il_state_ensure(&state->sql, state->schema) &&
+            (!pipeline->reject_limit || il_state_ensure_rejects(&state->sql, state->schema));
     return il_ok(load->cx);
 }
 
@@ -34,7 +53,8 @@ bool il_load_locate_target(il_load *load, incload_db *target_db, const il_moment
                                  .state = &load->state,
                                  .appetite = &load->merge.appetite,
                                  .requested = &pipeline->requested,
-                                 .rebinds = pipeline->rebind};
+                                 .rebinds = pipeline->rebind,
+                                 .is_dry = load->is_dry};
     load->merge = (il_merge){.strategy = pipeline->strategy,
                              .origin = &load->origin,
                              .target = &load->target,
@@ -43,15 +63,17 @@ bool il_load_locate_target(il_load *load, incload_db *target_db, const il_moment
                              .started = *started,
                              .gives = pipeline->capture->kind->gives,
                              .requested = pipeline->requested,
+                             .comparison = load->compares,
+                             .rejects = pipeline->reject_limit > 0,
                              .rewinds = load->rewind_to != NULL};
     if (!choose_time(load))
         return false;
-    if (!il_target_find(&load->target, cx, target_db, pipeline->table) ||
-        !il_state_open(&load->state, cx, target_db, &load->target.table, partition,
-                       pipeline->name) ||
-        !il_state_ensure(&load->state.sql, load->state.schema))
+    if (pipeline->read)
+        il_target_imagine(&load->target, cx, target_db, pipeline->table);
+    if ((!pipeline->read && !il_target_find(&load->target, cx, target_db, pipeline->table)) ||
+        !open_state(load))
         return false;
-    load->can_log = true;
+    load->target.alters_any = pipeline->drift == INCLOAD_DRIFT_ANY_TABLE;
     /* Two runs that would create the table must meet, however they spell it. */
     load->lock =
         il_digest_text(cx, il_format(cx, "%s\n%s", il_name_lower(cx, load->target.table.label),
@@ -75,7 +97,8 @@ static bool check_origin(const il_load *load)
     bool same_database =
         source == target || (source->session.driver->is_local && source->fingerprint &&
                              il_same_text(source->fingerprint, target->fingerprint));
-    if (same_database && il_same_text(load->origin.table.sql, load->target.table.sql))
+    if (same_database && load->origin.table.sql &&
+        il_same_text(load->origin.table.sql, load->target.table.sql))
         return il_fail(load->cx, INCLOAD_ERROR_USAGE,
                        "%s is both the source and the target; load it into another table",
                        load->target.table.label);
@@ -90,7 +113,7 @@ static bool check_state(il_load *load)
     bool rebind = load->pipeline->rebind;
     bool fits = true;
     load->bond = (il_bond){
-        .source_database = load->source_db->identity,
+        .source_database = load->origin.source->fill ? "the host" : load->source_db->identity,
         .source = load->origin.identity,
         .key = load->merge.keys_rows ? il_columns_names(load->cx, load->merge.key) : NULL,
         .cursor = load->reading.cursor && !load->reading.label ? load->reading.cursor->name
@@ -101,7 +124,7 @@ static bool check_state(il_load *load)
         return false;
     if (!rebind && state->bond.source)
         fits &= il_same_text(state->bond.source_database, load->bond.source_database);
-    bool lost = target->is_empty &&
+    bool lost = target->is_empty && !target->is_virtual &&
                 (state->had_rows || (!target->table.exists && state->position.progress));
     /* The ledger describes the target's rows, whichever source they came from. */
     bool ledger_fits =
@@ -114,7 +137,7 @@ static bool check_state(il_load *load)
     load->reading.from_start = lost || !fits || load->pipeline->refresh;
     if (load->merge.starts_over)
         state->columns = NULL;
-    if (state->bond.source || rebind || !target->table.exists)
+    if (state->bond.source || rebind || !target->table.exists || target->is_virtual)
         return true;
     return !il_has_row(&load->target.sql, "SELECT 1 FROM $target") ||
            il_state_check_partitioning(state);
@@ -123,13 +146,29 @@ static bool check_state(il_load *load)
 static bool find_key_in_origin(il_load *load)
 {
     il_columns key = il_columns_minus(load->cx, load->merge.key, load->target.partition);
+    il_columns known = il_columns_plus(load->cx, load->origin.table.columns, load->origin.computed);
     IL_EACH (part, key) {
         const il_column *read = il_columns_find(load->target.read, part->name);
-        IL_EACH (column, load->origin.table.columns)
+        IL_EACH (column, known)
             if (il_same_text(column->expr, read->expr))
                 il_columns_add(load->cx, &load->reading.key, column);
     }
     return il_ok(load->cx);
+}
+
+static void prepare_callbacks(il_load *load)
+{
+    const incload_pipeline *pipeline = load->pipeline;
+    size_t shown = load->target.read.count;
+    load->transform = (il_borrower){
+        .callback = pipeline->transform, .context = pipeline->transform_context, .shown = shown};
+    load->reader = (il_borrower){.callback = pipeline->read,
+                                 .context = pipeline->read_context,
+                                 .shown = shown,
+                                 .shows_truncations = true};
+    load->rejects = (il_rejects){.limit = pipeline->reject_limit,
+                                 .is_dry = load->is_dry,
+                                 .key = load->merge.stages[IL_KEPT].indexed};
 }
 
 bool il_load_prepare(il_load *load)
@@ -141,28 +180,68 @@ bool il_load_prepare(il_load *load)
         !check_origin(load) || !il_target_describe(&load->target, &load->state))
         return false;
     load->merge.label = pipeline->name           ? pipeline->name
-                        : capture->source->query ? "query"
-                                                 : capture->source->table;
+                        : capture->source->table ? capture->source->table
+                        : capture->source->name  ? capture->source->name
+                                                 : "query";
     load->merge.cursor = il_origin_is_followed(&load->origin) ? NULL : load->reading.cursor;
-    return il_merge_prepare(&load->merge) && find_key_in_origin(load) && check_state(load);
+    if (!il_merge_prepare(&load->merge) || !find_key_in_origin(load) || !check_state(load) ||
+        (pipeline->drift == INCLOAD_DRIFT_REFUSE &&
+         !il_drift_refuse(&load->target, &load->origin, pipeline->rebind)))
+        return false;
+    load->columns_seen = il_drift_describe(&load->target, &load->origin);
+    prepare_callbacks(load);
+    il_load_tell_drift(load);
+    return il_ok(load->cx);
 }
 
 bool il_load_sample(il_load *load)
 {
-    return load->rewind_to || il_reading_sample(&load->reading);
+    return load->rewind_to || load->compares || il_reading_sample(&load->reading);
+}
+
+/* A comparison reads everything, or a window's range, and leaves the position alone. */
+static bool plan_comparison(il_load *load)
+{
+    il_reading *reading = &load->reading;
+    const il_capture_kind *kind = load->pipeline->capture->kind;
+    il_cursor cursor;
+    reading->plan = (il_plan){.scope = IL_SCOPE_ALL, .where = "1 = 1", .repeats = true};
+    if (load->origin.has_markers &&
+        il_cursor_open(&cursor, &load->origin, reading->cursor, IL_CURSOR_UNDECIDED))
+        il_cursor_bound_query(&cursor, NULL);
+    if (kind->gives == IL_SCOPE_RANGE && kind->plan(reading))
+        reading->plan.where = reading->plan.range;
+    reading->plan.polls = true;
+    reading->after = reading->from_start ? (il_position){0} : reading->before;
+    return il_ok(load->cx);
+}
+
+static bool drop_stages_of_crashed_runs(il_load *load)
+{
+    const il_stage *stages = load->merge.stages;
+    const char *suffixes = il_format(load->cx, "%s%s", load->merge.sifts ? IL_KEYS_SUFFIX : "",
+                                     stages[IL_FILLING].target ? "f" : "");
+    if (load->target.db->session.dialect->speaks_libpq && !load->target.is_virtual &&
+        il_stage_find_leftovers(&load->target, suffixes))
+        il_stage_drop_leftovers(&load->target);
+    return il_ok(load->cx);
 }
 
 bool il_load_plan(il_load *load)
 {
     il_reading *reading = &load->reading;
+    il_origin *origin = &load->origin;
     if (load->rewind_to)
         reading->plan.idle = !load->target.table.exists;
-    else if (!il_reading_plan(reading))
+    else if ((origin->source->fill && !il_load_receive(load)) ||
+             (!(load->compares && origin->has_markers) && !il_origin_call(origin)) ||
+             !(load->compares ? plan_comparison(load) : il_reading_plan(reading)))
         return false;
-    if (!reading->plan.idle && load->target.db->session.dialect->speaks_libpq &&
-        il_stage_find_leftovers(&load->target, load->merge.sifts ? IL_KEYS_SUFFIX : NULL))
-        il_stage_drop_leftovers(&load->target);
-    return il_ok(load->cx);
+    if (origin->source->fill && !load->rewind_to)
+        reading->plan.ordered = load->merge.of_changes.count > 0;
+    if (!load->rewind_to)
+        il_load_estimate(load);
+    return reading->plan.idle || drop_stages_of_crashed_runs(load);
 }
 
 bool il_load_save_position(il_load *load)
@@ -175,6 +254,8 @@ bool il_load_save_position(il_load *load)
     const char *loaded_now = il_buffer_finish(load->cx, &columns);
     state->columns = state->columns ? state->columns : loaded_now;
     state->bond = load->bond;
+    if (!load->reading.plan.idle && !load->rewind_to && load->reading.plan.where)
+        state->columns_seen = load->columns_seen;
     state->position = load->reading.after;
     state->had_rows =
         rows[INCLOAD_ROWS_INSERTED] ||
@@ -190,6 +271,8 @@ static bool has_anything_to_record(const il_load *load)
     return !reading->plan.polls || load->pipeline->rebind || !load->state.bond.source ||
            load->merge.starts_over || load->merge.wrote || rows[INCLOAD_ROWS_INSERTED] ||
            rows[INCLOAD_ROWS_UPDATED] || rows[INCLOAD_ROWS_DELETED] ||
+           rows[INCLOAD_ROWS_REJECTED] ||
+           (!reading->plan.idle && !il_same_text(load->columns_seen, load->state.columns_seen)) ||
            !il_same_text(reading->after.mark, load->state.position.mark) ||
            !il_same_text(reading->after.progress, load->state.position.progress);
 }
@@ -212,21 +295,23 @@ bool il_load_save(il_load *load)
         .started = load->merge.started, .batch = load->merge.time, .counts = load->merge.counts};
     for (size_t i = 0; i < IL_STAGES; i++)
         il_stage_drop(&load->merge.stages[i]);
-    load->records = has_anything_to_record(load) && load->target.table.exists;
+    load->records = !load->is_dry && has_anything_to_record(load) && load->target.table.exists;
     bool only_moves_on =
         load->reading.plan.idle && load->state.bond.source && !load->pipeline->rebind;
-    if (load->records && il_load_save_position(load) && !only_moves_on)
+    if (load->records && il_load_save_position(load) && il_once_save(&load->once) && !only_moves_on)
         il_log_write(load->cx, &load->state, &entry, load->target.db->log_days);
     return fill_report(load);
 }
 
 bool il_load_acknowledge(il_load *load)
 {
+    il_load_tell_outcome(load);
+    if (load->is_dry || load->compares)
+        return true;
     load->pipeline->refresh = load->pipeline->rebind = false;
     il_pipeline_forget_keys(load->pipeline);
-    return load->rewind_to && !load->pipeline->capture->watermark
-               ? true
-               : il_reading_acknowledge(&load->reading);
+    return (load->rewind_to && !load->pipeline->capture->watermark) ||
+           il_reading_acknowledge(&load->reading);
 }
 
 bool il_load_uninstall(il_load *load)
@@ -263,6 +348,13 @@ void il_load_clean_up(il_load *load, bool committed)
     if (load->reading.capture && load->reading.capture->kind->close)
         load->reading.capture->kind->close(&load->reading);
     il_sieve_close(&load->sieve);
+    il_supplier_close(&load->supplier);
+    il_borrower_close(&load->transform);
+    il_borrower_close(&load->reader);
+    il_rejects_close(&load->rejects);
+    il_once_close(&load->once);
+    il_origin_close(&load->origin);
+    il_target_drop_shadows(&load->target);
     for (size_t i = 0; i < IL_STAGES; i++)
         il_stage_sweep(&load->merge.stages[i], committed);
     if (committed && load->records)

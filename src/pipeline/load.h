@@ -3,7 +3,11 @@
 #define IL_PIPELINE_LOAD_H
 
 #include "db/tally.h"
+#include "lane/host.h"
+#include "lane/once.h"
+#include "lane/rejects.h"
 #include "lane/sieve.h"
+#include "pipeline/control.h"
 #include "pipeline/pipeline.h"
 #include "pipeline/report.h"
 #include "strategy/merge.h"
@@ -15,6 +19,9 @@ typedef struct il_load {
     incload_db *source_db; /* the target's connection, where that can do the reading */
     const char *batch;     /* instead of the pipeline's, if not NULL */
     const char *rewind_to; /* NULL for an ordinary run */
+    const il_comparison *compares;
+    const incload_control *control;
+    bool is_dry;
     const char *lock;
     bool locked;
     bool can_log;
@@ -27,6 +34,15 @@ typedef struct il_load {
     il_reading reading;
     il_merge merge;
     incload_report *report;
+
+    il_supplier supplier;
+    il_borrower transform;
+    il_borrower reader;
+    il_rejects rejects;
+    il_once once;
+    const char *columns_seen;
+    uint64_t rows_so_far;
+    uint64_t expected_rows;
 
     /* For a snapshot whose unchanged rows are not staged. */
     bool sifted;
@@ -49,6 +65,8 @@ bool il_load_prepare(il_load *load);
 bool il_load_sample(il_load *load);
 bool il_load_plan(il_load *load);
 
+/* In extract.c: a transfer with the host's filters. */
+il_transfer il_load_transfer(il_load *load, il_stage *stage, il_select select);
 bool il_load_extract(il_load *load);
 
 /* These four are in snapshot.c. */
@@ -66,5 +84,19 @@ bool il_load_acknowledge(il_load *load);
 bool il_load_uninstall(il_load *load);
 /* Once the transaction has ended: removes what is left, and logs a failure. */
 void il_load_clean_up(il_load *load, bool committed);
+
+/* ---- supply.c ---- */
+
+/* Before the plan, in the target's transaction: asks the host for its first rows, or for all. */
+bool il_load_receive(il_load *load);
+/* After the extract: takes the host's position. */
+void il_load_note_supplied(il_load *load);
+
+/* ---- narrate.c ---- */
+
+void il_load_estimate(il_load *load);
+void il_load_tell_progress(void *load, uint64_t more_rows);
+void il_load_tell_drift(const il_load *load);
+void il_load_tell_outcome(const il_load *load);
 
 #endif

@@ -18,6 +18,60 @@ incload_pipeline *incload_pipeline_new(incload_capture *capture, incload_strateg
     return pipeline;
 }
 
+incload_pipeline *incload_pipeline_new_reader(incload_capture *capture, incload_block_callback read,
+                                              void *context, incload_db *state, const char *name)
+{
+    incload_strategy *strategy = incload_strategy_new(INCLOAD_APPEND);
+    incload_pipeline *pipeline =
+        strategy ? incload_pipeline_new(capture, strategy, state, name) : NULL;
+    if (pipeline) {
+        strategy->algorithm = (incload_algorithm)IL_READ_ONLY;
+        pipeline->read = read;
+        pipeline->read_context = context;
+        if (!read)
+            il_record(&pipeline->object.cx, INCLOAD_ERROR_USAGE, "the reader's callback is NULL");
+    }
+    incload_strategy_free(strategy);
+    return pipeline;
+}
+
+void incload_pipeline_set_transform(incload_pipeline *pipeline, incload_block_callback transform,
+                                    void *context)
+{
+    if (pipeline) {
+        pipeline->transform = transform;
+        pipeline->transform_context = context;
+    }
+}
+
+void incload_pipeline_set_reject_limit(incload_pipeline *pipeline, uint64_t rows)
+{
+    if (pipeline)
+        pipeline->reject_limit = rows;
+}
+
+void incload_pipeline_set_drift(incload_pipeline *pipeline, incload_drift drift)
+{
+    if (pipeline && il_object_choice(&pipeline->object, (int)drift, 0, INCLOAD_DRIFT_REFUSE,
+                                     "way to treat drift"))
+        pipeline->drift = drift;
+}
+
+void incload_pipeline_set_dry_run(incload_pipeline *pipeline, bool enabled)
+{
+    if (pipeline)
+        pipeline->is_dry = enabled;
+}
+
+void incload_pipeline_set_control(incload_pipeline *pipeline, incload_control *control)
+{
+    if (!pipeline)
+        return;
+    incload_control *previous = pipeline->control;
+    pipeline->control = il_object_attach(&pipeline->object, control, "pipeline's control");
+    incload_control_free(previous);
+}
+
 void incload_pipeline_set_name(incload_pipeline *pipeline, const char *name)
 {
     if (pipeline)
@@ -108,6 +162,7 @@ bool il_pipeline_check(il_context *cx, const incload_pipeline *pipeline)
         il_record_copy(cx, pipeline->requested_memory.error);
     return il_object_check(cx, pipeline) && il_capture_check(cx, pipeline->capture) &&
            il_object_check(cx, pipeline->strategy) &&
+           (!pipeline->control || il_object_check(cx, pipeline->control)) &&
            il_merge_check_pairing(cx, pipeline->strategy, pipeline->capture->kind->gives);
 }
 
@@ -120,6 +175,7 @@ void incload_pipeline_free(incload_pipeline *pipeline)
     incload_db_free(pipeline->source_db);
     incload_db_free(pipeline->target_db);
     il_pipeline_forget_keys(pipeline);
+    incload_control_free(pipeline->control);
     free(pipeline->batch);
     free(pipeline->as_of);
     il_object_destroy(pipeline);

@@ -19,6 +19,12 @@ struct incload_pipeline {
     char *batch; /* these two change from run to run, so they are not the context's */
     char *as_of;
     incload_lane lane;
+    incload_block_callback transform, read;
+    void *transform_context, *read_context;
+    uint64_t reject_limit;
+    incload_drift drift;
+    incload_control *control;
+    bool is_dry;
     bool refresh;
     bool rebind;
     il_keys requested;

@@ -8,6 +8,9 @@ void il_report_add(incload_report *sum, const incload_report *report)
     sum->new_position = il_copy(memory, report->new_position);
     sum->skipped_columns = il_copy(memory, report->skipped_columns);
     sum->lane = report->lane;
+    if (report->statements)
+        sum->statements =
+            il_format(memory, "%s%s", sum->statements ? sum->statements : "", report->statements);
     for (size_t i = 0; i < IL_COUNT(sum->counts.rows); i++)
         sum->counts.rows[i] += report->counts.rows[i];
     for (size_t i = 0; i < IL_STEPS; i++)
@@ -42,6 +45,11 @@ const char *incload_report_get_lane(const incload_report *report)
 const char *incload_report_get_skipped_columns(const incload_report *report)
 {
     return report->skipped_columns;
+}
+
+const char *incload_report_get_statements(const incload_report *report)
+{
+    return report->statements;
 }
 
 double incload_report_get_seconds(const incload_report *report, incload_step step)

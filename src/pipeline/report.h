@@ -14,6 +14,7 @@ struct incload_report {
     const char *old_position;
     const char *new_position;
     const char *lane;
+    const char *statements;
     const char *skipped_columns;
     double seconds[IL_STEPS];
 };

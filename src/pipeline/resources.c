@@ -19,7 +19,9 @@ static bool enter(incload_run *run, incload_db *db, il_access access)
         return false;
     *entered = (il_entered){il_object_attach(&run->object, db, "connection"), run->entered};
     run->entered = entered;
-    return true;
+    if (run->is_dry || il_control_logs(run->control, INCLOAD_LEVEL_DEBUG))
+        db->session.observer = (il_observer){il_run_observe, run};
+    return il_watchdog_add(cx, &run->watchdog, db);
 }
 
 static bool check_pipelines(incload_run *run)
@@ -35,6 +37,14 @@ static bool check_pipelines(incload_run *run)
             return il_fail(cx, INCLOAD_ERROR_USAGE,
                            "the pipelines of one run commit together, so they must share the "
                            "target's connection");
+        run->is_dry |= load->pipeline->is_dry || (load->compares && !load->compares->mends);
+        if (load->pipeline->control && !run->control)
+            run->control = il_object_attach(&run->object, load->pipeline->control, "control");
+    }
+    IL_EACH_LOAD (load, run) {
+        load->is_dry = run->is_dry;
+        load->control = run->control;
+        il_load_tell_progress(load, 0);
     }
     run->target = run->loads->pipeline->target_db;
     return true;
@@ -43,7 +53,8 @@ static bool check_pipelines(incload_run *run)
 static bool needs_snapshot(const incload_run *run)
 {
     const incload_capture *capture = run->loads->pipeline->capture;
-    return run->loads->next || capture->kind->needs_snapshot || capture->related;
+    return run->loads->next || capture->kind->needs_snapshot || capture->related ||
+           run->loads->compares;
 }
 
 /* Rows need not leave a database that is both source and target; but the pipelines of a job share
@@ -54,6 +65,8 @@ static bool enter_source(incload_run *run, il_load *load)
     const incload_pipeline *pipeline = load->pipeline;
     incload_db *store = il_capture_store(pipeline->capture);
     incload_db *source = pipeline->source_db ? pipeline->source_db : pipeline->capture->source->db;
+    if (pipeline->capture->source->fill)
+        source = run->target;
     if (!enter(run, source, IL_TO_READ) || (store && !enter(run, store, IL_TO_WRITE)))
         return false;
     bool wanted = pipeline->lane == INCLOAD_LANE_AUTO || source->session.driver->is_local;
@@ -69,7 +82,8 @@ bool il_run_connect(incload_run *run)
 {
     il_context *cx = &run->object.cx;
     run->started = il_moment_now();
-    if (!check_pipelines(run) || !enter(run, run->target, IL_TO_WRITE))
+    if (!check_pipelines(run) || !il_watchdog_start(cx, &run->watchdog, run->control) ||
+        !enter(run, run->target, IL_TO_WRITE))
         return false;
     IL_EACH_LOAD (load, run) {
         if (!il_load_locate_target(load, run->target, &run->started) || !enter_source(run, load) ||
@@ -129,14 +143,15 @@ static bool lock_row(il_load *load)
 static bool locks_rows(incload_run *run)
 {
     il_sql sql = il_db_sql(&run->object.cx, run->target);
-    return !il_db_has_locks(sql.cx, run->target) && !il_sql_has(&sql, "begin_write");
+    return !run->is_dry && !il_db_has_locks(sql.cx, run->target) &&
+           !il_sql_has(&sql, "begin_write");
 }
 
 static il_access target_access(incload_run *run)
 {
     IL_EACH_LOAD (load, run)
-        if (load->source_db == run->target && needs_snapshot(run) &&
-            il_db_can_do_both(&run->object.cx, run->target))
+        if (load->source_db == run->target && !load->pipeline->capture->source->fill &&
+            needs_snapshot(run) && il_db_can_do_both(&run->object.cx, run->target))
             return IL_TO_DO_BOTH;
     return IL_TO_WRITE;
 }
@@ -167,9 +182,12 @@ bool il_run_begin_snapshots(incload_run *run)
     il_context *cx = &run->object.cx;
     if (locks_rows(run) || target_access(run) == IL_TO_DO_BOTH)
         il_run_transact(run);
-    IL_EACH_LOAD (load, run)
+    IL_EACH_LOAD (load, run) {
         if (load->source_db != run->target && !load->source_db->in_transaction)
             il_db_begin(cx, load->source_db, IL_TO_READ);
+        else if (load->source_db == run->target && load->origin.spool.sql)
+            il_run_transact(run);
+    }
     return il_ok(cx);
 }
 
@@ -185,6 +203,10 @@ void il_run_release(incload_run *run, bool committed)
     if (run->ended)
         return;
     run->ended = true;
+    il_watchdog_stop(&run->watchdog);
+    for (const il_entered *entered = run->entered; entered; entered = entered->next)
+        entered->db->session.observer = (il_observer){0};
+    il_buffer_free(&run->statements);
     for (const il_entered *entered = run->entered; entered; entered = entered->next)
         il_db_rollback(entered->db);
     IL_EACH_LOAD (load, run)
@@ -193,6 +215,8 @@ void il_run_release(incload_run *run, bool committed)
         if (load->locked)
             il_db_unlock(run->target, load->lock);
     for (const il_entered *entered = run->entered; entered; entered = entered->next) {
+        if (run->is_dry)
+            il_db_unmake_file(entered->db);
         il_db_leave(entered->db, !il_ok(&run->object.cx));
         incload_db_free(entered->db);
     }

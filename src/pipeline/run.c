@@ -33,18 +33,38 @@ static bool build_early(il_load *load)
 {
     const il_target *target = &load->target;
     if (il_stages_precede_transaction(&load->target))
-        il_stage_find_leftovers(&load->target, NULL);
+        il_stage_find_leftovers(&load->target, "");
     if (load->rewind_to && !target->table.exists)
         return true;
-    bool shared = target->partition.count && !target->table.exists;
+    bool shared = target->partition.count && !target->table.exists && !load->is_dry;
     return (target->db->session.facts.transactional_ddl && !shared) || il_merge_build(&load->merge);
+}
+
+static bool shadow(il_load *load)
+{
+    return !load->is_dry || load->target.db->session.facts.transactional_ddl ||
+           il_merge_shadow(&load->merge);
+}
+
+static bool keeping_statements(incload_run *run, bool (*work)(incload_run *))
+{
+    run->keeps_statements = true;
+    bool ok = work(run);
+    run->keeps_statements = false;
+    return ok;
+}
+
+static bool build(incload_run *run)
+{
+    return il_run_each(run, build_early);
 }
 
 static bool begin(incload_run *run)
 {
     return il_run_connect(run) && il_run_lock(run) && il_run_each(run, il_load_prepare) &&
-           il_run_each(run, build_early) && il_run_each(run, il_load_sample) &&
-           il_run_begin_snapshots(run) && il_run_each(run, il_load_plan);
+           il_run_each(run, shadow) && keeping_statements(run, build) &&
+           il_run_each(run, il_load_sample) && il_run_begin_snapshots(run) &&
+           il_run_each(run, il_load_plan);
 }
 
 static bool extract(incload_run *run)
@@ -52,6 +72,7 @@ static bool extract(incload_run *run)
     IL_EACH_LOAD (load, run)
         if (!load->reading.plan.idle || load->pipeline->rebind)
             il_run_transact(run);
+    run->keeps_statements = true; /* to the end of the merge */
     bool extracted = il_run_each(run, il_load_extract);
     il_run_end_snapshots(run);
     return extracted;
@@ -61,14 +82,20 @@ static bool commit(incload_run *run)
 {
     il_context *cx = &run->object.cx;
     bool changed = run->host_wrote;
-    if (!il_run_each(run, il_load_save))
+    run->keeps_statements = false;
+    if (!il_run_each(run, il_load_save) || !il_watchdog_judge(cx, &run->watchdog))
         return false;
-    IL_EACH_LOAD (load, run)
+    il_watchdog_stop(&run->watchdog);
+    const char *statements = run->is_dry && !run->loads->compares ? il_run_statements(run) : NULL;
+    IL_EACH_LOAD (load, run) {
         changed |= load->records || load->merge.stages[IL_STAGE].residence == IL_APART;
-    if (changed)
+        load->report->statements = il_copy(&load->report->object.cx, statements);
+        il_object_check(cx, load->report);
+    }
+    if (changed && !run->is_dry)
         return il_db_commit(cx, run->target);
     il_db_rollback(run->target);
-    return true;
+    return il_ok(cx);
 }
 
 static bool acknowledge(incload_run *run)
@@ -80,7 +107,11 @@ static bool timed(incload_run *run, incload_step step, bool (*work)(incload_run 
 {
     double start = il_now();
     run->object.cx.step = step;
-    if (work(run))
+    IL_EACH_LOAD (load, run)
+        if (step != INCLOAD_STEP_ACKNOWLEDGE)
+            il_load_tell_progress(load, 0);
+    bool ok = il_watchdog_judge(&run->object.cx, &run->watchdog) && work(run);
+    if (il_watchdog_judge(&run->object.cx, &run->watchdog) && ok)
         run->done = step;
     double seconds = il_now() - start;
     IL_EACH_LOAD (load, run) {
@@ -121,7 +152,7 @@ static incload_status take_step(incload_run *run, incload_step step, bool (*work
         il_run_release(run, false);
     } else if (step == INCLOAD_STEP_COMMIT) {
         timed(run, INCLOAD_STEP_ACKNOWLEDGE, acknowledge);
-        il_run_release(run, true);
+        il_run_release(run, !run->is_dry);
     }
     return il_status(&run->object.cx, error);
 }
@@ -165,8 +196,10 @@ incload_status incload_run_execute(incload_run *run, const char *sql, incload_er
     run->host_wrote = true;
     IL_EACH_LOAD (load, run)
         il_load_expect_host_sql(load, sql, run->done);
-    if (!il_run_transact(run) || !il_exec_text(&scope, sql))
+    if (!il_run_transact(run) || !il_exec_text(&scope, sql)) {
+        il_watchdog_judge(scope.cx, &run->watchdog);
         il_run_release(run, false);
+    }
     return il_status(&run->object.cx, error);
 }
 
@@ -181,8 +214,8 @@ static const il_load *load_of(const incload_run *run, const incload_pipeline *pi
 const char *incload_run_get_stage(const incload_run *run, const incload_pipeline *pipeline)
 {
     const il_load *load = load_of(run, pipeline);
-    bool staged =
-        load && is_under_way(run) && run->done == INCLOAD_STEP_EXTRACT && !load->reading.plan.idle;
+    bool staged = load && is_under_way(run) && run->done == INCLOAD_STEP_EXTRACT &&
+                  !load->reading.plan.idle && !load->target.is_virtual;
     return staged ? load->merge.stages[IL_STAGE].table.sql : NULL;
 }
 
@@ -202,5 +235,6 @@ void incload_run_free(incload_run *run)
         incload_pipeline_free(load->pipeline);
         incload_report_free(load->report);
     }
+    incload_control_free(run->control);
     il_object_destroy(run);
 }

@@ -20,12 +20,23 @@ struct incload_run {
     il_entered *entered;
     bool host_wrote;
     bool ended;
+
+    incload_control *control;
+    il_watchdog watchdog;
+    bool is_dry;
+    bool keeps_statements;
+    il_buffer statements;
 };
 
 #define IL_EACH_LOAD(load, run) for (il_load * (load) = (run)->loads; (load); (load) = (load)->next)
 
 /* Does something for each load in turn, until one fails. */
 bool il_run_each(incload_run *run, bool (*work)(il_load *));
+
+/* ---- narrate.c ---- */
+
+void il_run_observe(void *run, const char *statement, bool is_part_of_load);
+const char *il_run_statements(incload_run *run);
 
 /* ---- job.c ---- */
 

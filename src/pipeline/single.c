@@ -21,6 +21,8 @@ static incload_status finish(incload_run *run, bool committed, incload_error **e
     }
     IL_EACH_LOAD (load, run)
         load->can_log = false;
+    if (!il_ok(&run->object.cx))
+        il_watchdog_judge(&run->object.cx, &run->watchdog);
     il_run_release(run, committed);
     incload_status status = il_status(&run->object.cx, error);
     incload_run_free(run);
@@ -60,6 +62,29 @@ incload_status incload_pipeline_rewind(incload_pipeline *pipeline, const char *t
     return complete(run, report, error);
 }
 
+static incload_status compare(incload_pipeline *pipeline, const il_comparison *comparison,
+                              incload_report **report, incload_error **error)
+{
+    incload_run *run = run_of(pipeline);
+    if (is_sound(run))
+        run->loads->compares = comparison;
+    return complete(run, report, error);
+}
+
+incload_status incload_pipeline_verify(incload_pipeline *pipeline, incload_key_callback callback,
+                                       void *context, incload_report **report,
+                                       incload_error **error)
+{
+    return compare(pipeline, &(il_comparison){callback, context, false}, report, error);
+}
+
+incload_status incload_pipeline_repair(incload_pipeline *pipeline, incload_key_callback callback,
+                                       void *context, incload_report **report,
+                                       incload_error **error)
+{
+    return compare(pipeline, &(il_comparison){callback, context, true}, report, error);
+}
+
 static bool list_batches(incload_run *run, const char *first, const char *last, il_names *batches)
 {
     if (!is_sound(run))
@@ -69,9 +94,12 @@ static bool list_batches(incload_run *run, const char *first, const char *last, 
     load->batch = il_object_text(&run->object, first, "first batch");
     last = il_object_text(&run->object, last, "last batch");
     return il_ok(load->cx) && il_run_connect(run) &&
+           (!pipeline->capture->source->fill ||
+            il_fail(load->cx, INCLOAD_ERROR_USAGE,
+                    "the host's rows come once, so each batch of them needs its own run")) &&
            il_origin_open(&load->origin, load->cx, pipeline->capture->source, load->source_db,
                           pipeline->partition) &&
-           il_batch_list(&load->reading, first, last, batches);
+           il_origin_call(&load->origin) && il_batch_list(&load->reading, first, last, batches);
 }
 
 static bool run_batch(incload_run *listing, const char *batch)
@@ -114,7 +142,8 @@ static bool connect_for_watermark(incload_run *run)
 {
     if (!is_sound(run))
         return false;
-    if (!run->loads->pipeline->capture->watermark)
+    const incload_capture *capture = run->loads->pipeline->capture;
+    if (!capture->watermark && capture->kind != &il_capture_by_delta)
         return il_fail(&run->object.cx, INCLOAD_ERROR_USAGE,
                        "the pipeline's capture has no watermark");
     return il_run_connect(run);
@@ -128,26 +157,43 @@ incload_status incload_pipeline_read_watermark(char **value, incload_pipeline *p
     if (connect_for_watermark(run) && il_state_read(&run->loads->state)) {
         il_load *load = run->loads;
         load->reading.before = load->state.position;
-        il_string_export(load->cx, value, il_watermark_current(&load->reading));
+        il_string_export(load->cx, value,
+                         pipeline->capture->watermark ? il_watermark_current(&load->reading)
+                                                      : load->state.position.mark);
     }
     return finish(run, false, error);
+}
+
+static bool is_real(incload_run *run)
+{
+    return !run->is_dry || il_fail(&run->object.cx, INCLOAD_ERROR_USAGE,
+                                   "this call has no dry run; turn that off first");
+}
+
+static bool move_position(il_load *load, const char *value)
+{
+    if (load->pipeline->capture->watermark)
+        return il_watermark_move(&load->reading, value);
+    load->reading.after = (il_position){.mark = value};
+    return true;
 }
 
 incload_status incload_pipeline_write_watermark(incload_pipeline *pipeline, const char *value,
                                                 incload_error **error)
 {
     incload_run *run = run_of(pipeline);
-    bool done = connect_for_watermark(run) && il_run_lock(run) && il_load_prepare(run->loads) &&
-                il_watermark_move(&run->loads->reading, value) && il_run_transact(run) &&
-                il_load_save_position(run->loads) && il_db_commit(&run->object.cx, run->target) &&
-                run->loads->pipeline->capture->kind->acknowledge(&run->loads->reading);
+    bool done = connect_for_watermark(run) && is_real(run) && il_run_lock(run) &&
+                il_load_prepare(run->loads) && move_position(run->loads, value) &&
+                il_run_transact(run) && il_load_save_position(run->loads) &&
+                il_db_commit(&run->object.cx, run->target) &&
+                il_reading_acknowledge(&run->loads->reading);
     return finish(run, done, error);
 }
 
 incload_status incload_pipeline_uninstall(incload_pipeline *pipeline, incload_error **error)
 {
     incload_run *run = run_of(pipeline);
-    bool done = is_sound(run) && il_run_connect(run) && il_run_lock(run) &&
+    bool done = is_sound(run) && il_run_connect(run) && is_real(run) && il_run_lock(run) &&
                 il_load_uninstall(run->loads) && il_db_commit(&run->object.cx, run->target);
     return finish(run, done, error);
 }

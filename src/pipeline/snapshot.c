@@ -33,7 +33,7 @@ static il_tally tally_target(il_load *load, bool only_staged)
 {
     il_target *target = &load->target;
     il_column *flag = load->merge.flag.name ? &load->merge.flag : NULL;
-    if (!target->table.exists || target->added.count)
+    if (!target->table.exists || target->added.count || target->widened.count)
         return (il_tally){0};
     return tally(load, &target->table,
                  il_columns_plus(load->cx, target->loaded, il_columns_of(flag)),
@@ -68,11 +68,12 @@ bool il_load_add_sieve(il_load *load, il_transfer *transfer)
     il_merge *merge = &load->merge;
     il_digest_log stored;
     bool stays_inside = load->source_db == load->target.db && !transfer->odbc_only;
-    if (!merge->sifts || stays_inside || transfer->stage->promotable ||
+    if (!merge->sifts || stays_inside || transfer->is_once || transfer->feed || load->is_dry ||
+        load->compares || transfer->stage->promotable ||
         (merge->kernel->is_latest && !merge->kernel->is_latest(merge)) ||
         !il_digest_log_read(&load->state, &stored))
         return il_ok(load->cx);
-    if (load->reading.from_start || load->target.added.count)
+    if (load->reading.from_start || load->target.added.count || load->target.widened.count)
         stored.describes = NULL;
     if (stored.describes)
         load->target_rows = tally_target(load, false);

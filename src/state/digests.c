@@ -8,8 +8,11 @@ enum { PART_ENTRIES = 16384 };
 
 bool il_digest_log_read(il_state *state, il_digest_log *log)
 {
-    const char *header = il_query_text(
-        &state->sql, "SELECT describes FROM $digests WHERE pipeline_id = $id AND part = 0");
+    const char *header =
+        state->is_missing
+            ? NULL
+            : il_query_text(&state->sql,
+                            "SELECT describes FROM $digests WHERE pipeline_id = $id AND part = 0");
     char *rest = NULL;
     *log = (il_digest_log){0};
     if (header) {

@@ -4,14 +4,14 @@
 
 enum { LONGEST_TEXT = 4000 };
 
-static void let_moment(il_sql *sql, const char *name, const il_moment *moment)
+void il_let_moment(il_sql *sql, const char *name, const il_moment *moment)
 {
     const char *text = il_moment_text(sql->cx, moment, IL_SPELL_TIMESTAMP);
     il_let(sql, name, il_literal(sql, &(il_column){.type.kind = IL_TIMESTAMP}, text));
 }
 
 /* The entry must not be lost to the very bytes that failed the run. */
-static const char *storable(il_context *cx, const char *text)
+const char *il_storable(il_context *cx, const char *text)
 {
     if (!text)
         return NULL;
@@ -38,8 +38,8 @@ static void let_outcome(il_sql *sql, const il_log_entry *entry)
     il_let_value(sql, "batch", entry->batch);
     il_let_value(sql, "outcome", failure ? "failure" : "success");
     il_let_value(sql, "step", failure ? incload_step_get_name(failure->step) : NULL);
-    il_let_value(sql, "message", failure ? storable(sql->cx, failure->message) : NULL);
-    il_let_value(sql, "statement", failure ? storable(sql->cx, failure->sql) : NULL);
+    il_let_value(sql, "message", failure ? il_storable(sql->cx, failure->message) : NULL);
+    il_let_value(sql, "statement", failure ? il_storable(sql->cx, failure->sql) : NULL);
 }
 
 bool il_log_write(il_context *cx, const il_state *state, const il_log_entry *entry, uint32_t days)
@@ -49,9 +49,9 @@ bool il_log_write(il_context *cx, const il_state *state, const il_log_entry *ent
     il_moment now = il_moment_now();
     il_moment oldest = now;
     il_moment_add(&oldest, -(int64_t)days * IL_DAY);
-    let_moment(&sql, "started", &entry->started);
-    let_moment(&sql, "ended", &now);
-    let_moment(&sql, "oldest", &oldest);
+    il_let_moment(&sql, "started", &entry->started);
+    il_let_moment(&sql, "ended", &now);
+    il_let_moment(&sql, "oldest", &oldest);
     let_outcome(&sql, entry);
     il_let_value(&sql, "pipeline", state->name ? state->name : state->partition);
     if (days)

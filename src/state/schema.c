@@ -17,6 +17,7 @@ static const il_layout state_table = {"state",
                                        {"cursor_column", IL_FIELD_TEXT},
                                        {"strategy", IL_FIELD_TEXT},
                                        {"columns_loaded", IL_FIELD_TEXT},
+                                       {"columns_seen", IL_FIELD_TEXT},
                                        {"mark", IL_FIELD_TEXT},
                                        {"progress", IL_FIELD_TEXT},
                                        {"serial", IL_FIELD_COUNT},
@@ -63,9 +64,22 @@ static const il_layout watermarks_table = {
     0,
     {{"pipeline_id", IL_FIELD_WORD}, {"target", IL_FIELD_TEXT}, {"mark", IL_FIELD_TEXT}}};
 
+static const il_layout rejects_table = {"rejects",
+                                        "incload_rejects",
+                                        2,
+                                        0,
+                                        {{"pipeline_id", IL_FIELD_WORD},
+                                         {"digest", IL_FIELD_WORD},
+                                         {"target", IL_FIELD_TEXT},
+                                         {"rejected_at", IL_FIELD_TIME},
+                                         {"row_key", IL_FIELD_TEXT},
+                                         {"row_values", IL_FIELD_TEXT},
+                                         {"reason", IL_FIELD_TEXT}}};
+
 /* The format comes last, so that its row proves that the rest exists. */
-static const il_layout *const target_tables[] = {&state_table, &log_table, &digests_table,
-                                                 &format_table};
+static const il_layout *const tables[] = {&state_table,  &log_table,        &digests_table,
+                                          &format_table, &watermarks_table, &rejects_table};
+enum { ALWAYS_NEEDED = 4 };
 
 static const char record_format[] = "INSERT INTO $format (version) VALUES ($version)";
 
@@ -95,10 +109,8 @@ const char *il_state_schema(il_sql *sql, const incload_db *db, const char *other
 
 void il_state_bind(il_sql *sql, const char *schema)
 {
-    for (size_t i = 0; i < IL_COUNT(target_tables); i++)
-        il_let(sql, target_tables[i]->binding,
-               il_table_named(sql, schema, target_tables[i]->name).sql);
-    il_let(sql, watermarks_table.binding, il_table_named(sql, schema, watermarks_table.name).sql);
+    for (size_t i = 0; i < IL_COUNT(tables); i++)
+        il_let(sql, tables[i]->binding, il_table_named(sql, schema, tables[i]->name).sql);
     il_let_count(sql, "version", FORMAT);
 }
 
@@ -117,8 +129,8 @@ bool il_state_ensure(il_sql *sql, const char *schema)
 {
     if (il_state_exists(sql))
         return true;
-    for (size_t i = 0; i < IL_COUNT(target_tables); i++)
-        if (!il_ok(sql->cx) || !ensure(sql, schema, target_tables[i]))
+    for (size_t i = 0; i < ALWAYS_NEEDED; i++)
+        if (!il_ok(sql->cx) || !ensure(sql, schema, tables[i]))
             return false;
     if (!il_exec(sql, record_format) && il_failed_with(sql->cx, INCLOAD_ERROR_DATA))
         il_forgive(sql->cx); /* another run recorded it first */
@@ -130,12 +142,17 @@ bool il_state_ensure_watermarks(il_sql *sql, const char *schema)
     return ensure(sql, schema, &watermarks_table);
 }
 
+bool il_state_ensure_rejects(il_sql *sql, const char *schema)
+{
+    return ensure(sql, schema, &rejects_table);
+}
+
 static const char *all_statements(il_sql *sql, const char *schema)
 {
     const char *text = "";
-    for (size_t i = 0; i <= IL_COUNT(target_tables); i++) {
+    for (size_t i = 0; i < IL_COUNT(tables); i++) {
         il_columns indexed = {0};
-        const il_layout *spec = i < IL_COUNT(target_tables) ? target_tables[i] : &watermarks_table;
+        const il_layout *spec = tables[i];
         il_table table = lay_out(sql, schema, spec, &indexed);
         text = il_format(sql->cx, "%s%s;\n", text, il_table_ddl(sql, &table));
         if (indexed.count)

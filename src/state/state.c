@@ -21,14 +21,20 @@ bool il_state_open(il_state *state, il_context *cx, incload_db *db, const il_tab
     return il_ok(cx);
 }
 
+static bool query(il_state *state, const char *template, il_rows *rows)
+{
+    *rows = (il_rows){0};
+    return state->is_missing || il_query(&state->sql, template, rows);
+}
+
 bool il_state_read(il_state *state)
 {
     il_rows row;
-    if (!il_query(&state->sql,
-                  "SELECT source_database, source, key_columns, cursor_column, strategy,"
-                  "       mark, progress, columns_loaded, serial, had_rows, created"
-                  "  FROM $state WHERE id = $id",
-                  &row))
+    if (!query(state,
+               "SELECT source_database, source, key_columns, cursor_column, strategy,"
+               "       mark, progress, columns_loaded, serial, had_rows, created, columns_seen"
+               " FROM $state WHERE id = $id",
+               &row))
         return false;
     state->stored = row.count > 0;
     state->bond = (il_bond){il_rows_at(&row, 0, 0), il_rows_at(&row, 0, 1), il_rows_at(&row, 0, 2),
@@ -38,6 +44,7 @@ bool il_state_read(il_state *state)
     state->serial = il_rows_int(&row, 0, 8) - state->claimed;
     state->had_rows = il_rows_int(&row, 0, 9) != 0;
     state->created = il_rows_int(&row, 0, 10) != 0;
+    state->columns_seen = il_rows_at(&row, 0, 11);
     return true;
 }
 
@@ -121,8 +128,8 @@ bool il_state_check_partitioning(il_state *state)
     il_sql *sql = &state->sql;
     il_rows others;
     il_let(sql, "is", state->partition ? "IS" : "IS NOT");
-    il_query(sql, "SELECT target FROM $state WHERE partition_value $is NULL AND had_rows = 1",
-             &others);
+    query(state, "SELECT target FROM $state WHERE partition_value $is NULL AND had_rows = 1",
+          &others);
     for (size_t row = 0; row < others.count; row++)
         if (il_same_text(il_rows_at(&others, row, 0), state->target))
             return il_fail(sql->cx, INCLOAD_ERROR_STATE,
@@ -135,9 +142,8 @@ bool il_state_check_partitioning(il_state *state)
 bool il_state_has_neighbours(il_state *state)
 {
     il_rows others;
-    il_query(&state->sql,
-             "SELECT target, partition_value FROM $state WHERE id <> $id AND had_rows = 1",
-             &others);
+    query(state, "SELECT target, partition_value FROM $state WHERE id <> $id AND had_rows = 1",
+          &others);
     for (size_t row = 0; row < others.count; row++)
         if (il_same_text(il_rows_at(&others, row, 0), state->target) &&
             il_same_text(il_rows_at(&others, row, 1), state->partition))
@@ -149,7 +155,7 @@ bool il_state_target_is_ours(il_state *state)
 {
     il_rows made = {0};
     if (!state->created)
-        il_query(&state->sql, "SELECT target FROM $state WHERE created = 1", &made);
+        query(state, "SELECT target FROM $state WHERE created = 1", &made);
     for (size_t row = 0; row < made.count; row++)
         state->created |= il_same_text(il_rows_at(&made, row, 0), state->target);
     return state->created;
@@ -158,8 +164,9 @@ bool il_state_target_is_ours(il_state *state)
 bool il_state_note_created(il_state *state)
 {
     state->created = true;
-    return insert_row(state) &&
-           il_exec(&state->sql, "UPDATE $state SET created = 1 WHERE id = $id");
+    return state->is_read_only ||
+           (insert_row(state) &&
+            il_exec(&state->sql, "UPDATE $state SET created = 1 WHERE id = $id"));
 }
 
 bool il_state_write(il_state *state)
@@ -172,6 +179,7 @@ bool il_state_write(il_state *state)
     il_let_value(&sql, "cursor", state->bond.cursor);
     il_let_value(&sql, "strategy", state->bond.strategy);
     il_let_value(&sql, "columns", state->columns);
+    il_let_value(&sql, "columns_seen", state->columns_seen);
     il_let_value(&sql, "mark", state->position.mark);
     il_let_value(&sql, "progress", state->position.progress);
     il_let_count(&sql, "had_rows", state->had_rows);
@@ -183,7 +191,7 @@ bool il_state_write(il_state *state)
                            "       source = $source, key_columns = $key, cursor_column = $cursor,"
                            "       strategy = $strategy, columns_loaded = $columns, mark = $mark,"
                            "       progress = $progress, had_rows = $had_rows, created = $created,"
-                           "       serial = serial + 1"
+                           " columns_seen = $columns_seen, serial = serial + 1"
                            " WHERE id = $id AND serial = $serial",
                            &rows) &&
            (rows == 1 || fail_overtaken(state));

@@ -27,14 +27,17 @@ typedef struct il_state {
     const char *partition;
     const char *name;
 
+    bool is_read_only; /* in a dry run, which may also find that there are no tables */
+    bool is_missing;
     bool stored;    /* it has a row */
     bool claimed;   /* the row is locked by this transaction */
     int64_t serial; /* counts the commits */
     il_bond bond;
     il_position position;
-    const char *columns; /* those that the first load had, one a line */
-    bool had_rows;       /* the last run left the target with rows */
-    bool created;        /* the library made the target */
+    const char *columns;      /* those that the first load had, one a line */
+    const char *columns_seen; /* see table/drift.h */
+    bool had_rows;            /* the last run left the target with rows */
+    bool created;             /* the library made the target */
 } il_state;
 
 /* Names the state of a target; nothing is read yet. */

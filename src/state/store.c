@@ -13,7 +13,10 @@ bool il_store_open(il_store *store, il_context *cx, incload_db *db, const incloa
     const char *owner = il_format(cx, "%s\n%s\n%s", target_db->identity, state->target, state->id);
     il_let_value(sql, "id", il_digest_text(cx, owner));
     il_let_value(sql, "target", state->target);
-    return il_state_ensure_watermarks(sql, store->schema);
+    if (!state->is_read_only)
+        return il_state_ensure_watermarks(sql, store->schema);
+    il_table table = il_table_named(sql, store->schema, "incload_watermarks");
+    return il_table_probe(sql, &table) && table.exists;
 }
 
 const char *il_store_read(il_store *store)

@@ -9,7 +9,8 @@ typedef struct il_store {
     const char *schema;
 } il_store;
 
-/* The store's connection must be outside a transaction, here and for writing. */
+/* The store's connection must be outside a transaction, here and for writing. In a dry run this
+ * is false, with no failure, if the table is missing. */
 bool il_store_open(il_store *store, il_context *cx, incload_db *db, const incload_db *target_db,
                    const il_state *state);
 

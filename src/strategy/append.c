@@ -27,6 +27,8 @@ static bool shape(il_merge *merge, il_columns key)
     if (!il_shape_columns(merge, origin->chosen, key, indexed))
         return false;
     target->indexed = il_target_columns(target, indexed, "capture");
+    il_let(&merge->sql, "live", "1 = 1");
+    il_let(&merge->sql, "current", "1 = 1");
     merge->may_promote = !merge->batch_column;
     if (merge->batch_column && !il_batches_shape(merge, (il_columns){0}, (il_columns){0}))
         return false;

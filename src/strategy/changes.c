@@ -33,7 +33,7 @@ static bool stage_absent_keys(il_merge *merge, const char *live)
                 il_columns_plus(cx, merge->key, il_columns_minus(cx, merge->sequence, merge->key)));
     return stage_keys(merge, &scope,
                       "$target WHERE $slice AND $present AND $key[$target.# IS NOT NULL][ AND ]"
-                      " AND $unlisted($listed, $target)",
+                      " AND $unlisted($listed, $target) AND $is_not_kept($target)",
                       IL_ABSENT);
 }
 
@@ -64,8 +64,10 @@ bool il_stage_withdrawn_keys(il_merge *merge, const char *keys)
     il_sql scope = il_sql_within(&merge->sql);
     il_let(&scope, "keys", keys);
     il_let_list(&scope, "carried", merge->key);
-    return stage_keys(merge, &scope, "($keys) withdrawn WHERE $unlisted($stage, withdrawn)",
-                      IL_WITHDRAWN);
+    return stage_keys(
+        merge, &scope,
+        "($keys) withdrawn WHERE $unlisted($stage, withdrawn) AND $is_not_kept(withdrawn)",
+        IL_WITHDRAWN);
 }
 
 bool il_analyze(il_merge *merge, const il_stage *stage)
@@ -124,9 +126,9 @@ static il_sql join(const il_merge *merge, const il_sql *sql, const il_change *ch
     il_let_template(&scope, "joined_rows", change->rows);
     il_let_template(&scope, "joined", "$joined_rows $s");
     il_let_template(&scope, "joined_also", change->on ? change->on : "1 = 1");
-    il_let_template(&scope, "joined_on", "$key[$changed.# = $s.#][ AND ] AND $joined_also");
+    il_let_template(&scope, "joined_on", "$joined_key[$changed.# = $s.# AND ][]$joined_also");
     il_let_template(&scope, "joined_where", change->where);
-    il_let_list(&scope, "joined_key", merge->key);
+    il_let_list(&scope, "joined_key", change->key ? *change->key : merge->key);
     return scope;
 }
 

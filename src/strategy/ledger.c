@@ -25,11 +25,14 @@ static bool follow_target(il_merge *merge)
     IL_EACH (column, merge->ledger.columns) {
         const il_column *kept = il_columns_find(stored.columns, column->name);
         bool is_outgrown = kept && il_columns_find(merge->target->loaded, column->name) &&
-                           !il_type_has(&kept->type, IL_LOOSE) &&
-                           !il_type_fits(&column->type, &kept->type);
+                           (il_type_has(&kept->type, IL_LOOSE)
+                                ? il_columns_find(merge->target->widened, column->name) != NULL
+                                : !il_type_fits(&column->type, &kept->type));
         il_let(&scope, "definition", il_definitions(&scope, il_columns_of(column)));
         if (!kept)
             il_exec(&scope, "$add_column($ledger, $definition)");
+        else if (is_outgrown && il_type_has(&kept->type, IL_LOOSE))
+            il_table_widen(&scope, &stored, kept, column);
         else if (is_outgrown)
             il_exec_text(&scope, il_expand_for(&scope, column, "$change_type($ledger)"));
     }

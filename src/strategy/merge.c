@@ -13,6 +13,7 @@ static const struct algorithm {
     const il_kernel *kernel;
     unsigned takes;
 } algorithms[] = {
+    [IL_READ_ONLY] = {"reader", &il_kernel_reader, ANYTHING},
     [INCLOAD_REPLACE] = {"replace", &il_kernel_mirror, SNAPSHOTS | BATCHES},
     [INCLOAD_UPSERT] = {"upsert", &il_kernel_upsert, ANYTHING},
     [INCLOAD_APPEND] = {"append", &il_kernel_append, ANYTHING},
@@ -27,7 +28,8 @@ static const struct algorithm {
 
 bool il_merge_keeps_times(const incload_strategy *strategy, il_scope gives)
 {
-    return gives == IL_SCOPE_BATCH || algorithms[strategy->algorithm].kernel == &il_kernel_history;
+    return (gives == IL_SCOPE_BATCH && (int)strategy->algorithm != IL_READ_ONLY) ||
+           algorithms[strategy->algorithm].kernel == &il_kernel_history;
 }
 
 static bool has_history_settings(const incload_strategy *strategy)
@@ -64,8 +66,17 @@ bool il_merge_prepare(il_merge *merge)
     merge->batch_column = merge->gives == IL_SCOPE_BATCH ? merge->cursor : NULL;
     if (strategy->time_column)
         merge->time_column = il_origin_column(merge->origin, strategy->time_column, "time");
-    return il_ok(merge->sql.cx) && il_shape_key(merge, &key) && merge->kernel->shape(merge, key) &&
-           il_ordered_check(merge);
+    il_let_template(&merge->sql, "is_not_kept", "1 = 1");
+    if (merge->target->is_virtual)
+        merge->target->table.columns = merge->origin->chosen;
+    if (!il_ok(merge->sql.cx) || !il_shape_key(merge, &key) || !merge->kernel->shape(merge, key) ||
+        !il_ordered_check(merge))
+        return false;
+    il_backfill_declare(merge);
+    il_columns own_key = il_columns_minus(merge->sql.cx, merge->key, merge->target->partition);
+    if (merge->rejects && merge->keys_rows && own_key.count)
+        il_stage_declare(&merge->stages[IL_KEPT], merge->target, "r", own_key, own_key);
+    return !merge->comparison || il_compare_check(merge);
 }
 
 static bool create_stages(il_merge *merge)
@@ -76,8 +87,25 @@ static bool create_stages(il_merge *merge)
     return true;
 }
 
+bool il_merge_shadow(il_merge *merge)
+{
+    il_target *target = merge->target;
+    il_table *ledger = &merge->ledger;
+    bool existed = target->table.exists;
+    bool is_altered = !existed || target->added.count || target->widened.count;
+    if (ledger->columns.count && il_table_probe(&merge->sql, ledger) &&
+        (is_altered || !ledger->exists) &&
+        il_target_shadow(target, ledger, "l", existed && ledger->exists))
+        il_let(&merge->sql, "ledger", ledger->sql);
+    if (is_altered && il_target_shadow(target, &target->table, "", existed))
+        il_let(&target->sql, "target", target->table.sql);
+    return il_ok(merge->sql.cx);
+}
+
 bool il_merge_build(il_merge *merge)
 {
+    if (merge->target->is_virtual)
+        return true;
     return il_ledger_build(merge) && il_target_build(merge->target) &&
            (!il_stages_precede_transaction(merge->target) || create_stages(merge));
 }
@@ -103,11 +131,16 @@ il_select il_merge_select(il_merge *merge)
     il_select select =
         il_plan_select(&plan, merge->origin, read, &appetite, il_operation_column(&merge->sql));
     merge->reads_operations = select.columns.count > read.count;
+    if (plan.again) {
+        il_column again = merge->stages[IL_STAGE].table.columns.at[read.count];
+        again.expr = il_format(cx, "CASE WHEN %s THEN 1 ELSE 0 END", plan.again);
+        il_columns_add(cx, &select.columns, &again);
+    }
     for (size_t i = IL_STAGE; i <= IL_SETTLED && !ordered; i++)
         if (merge->stages[i].residence == IL_NOT_MADE)
             merge->stages[i].table.columns =
                 il_columns_minus(cx, merge->stages[i].table.columns, merge->of_changes);
-    if (merge->may_promote && !merge->reads_operations && !ordered)
+    if (merge->may_promote && !merge->reads_operations && !ordered && !merge->comparison)
         il_stage_offer_as_target(&merge->stages[IL_STAGE]);
     return select;
 }
@@ -125,7 +158,7 @@ bool il_merge_keeps_key_spelling(const il_merge *merge)
 
 bool il_merge_read_nothing(const il_merge *merge)
 {
-    return merge->stages[IL_STAGE].rows + merge->spared == 0;
+    return merge->stages[IL_STAGE].rows + merge->spared + merge->stages[IL_KEPT].rows == 0;
 }
 
 bool il_merge_changes_only_staged(const il_merge *merge)
@@ -138,6 +171,14 @@ static void bind_stage(il_merge *merge)
     const char *range = merge->plan->range_in_target;
     il_let(&merge->sql, "stage", merge->stages[IL_STAGE].table.sql);
     il_let(&merge->sql, "in_scope", range ? range : "1 = 1");
+    const il_stage *kept = &merge->stages[IL_KEPT];
+    if (!kept->rows)
+        return;
+    il_let(&merge->sql, "kept_keys", kept->table.sql);
+    il_let_list(&merge->sql, "kept_key", kept->indexed);
+    il_let_template(
+        &merge->sql, "is_not_kept",
+        "NOT EXISTS (SELECT 1 FROM $kept_keys incload_k WHERE $kept_key[incload_k.# = $1.#][ AND ])");
 }
 
 static void learn_habits(il_merge *merge)
@@ -196,15 +237,15 @@ static void count_unchanged(il_merge *merge)
 {
     uint64_t *rows = merge->counts.rows;
     uint64_t seen = rows[INCLOAD_ROWS_READ] + merge->absent;
-    uint64_t changed =
-        rows[INCLOAD_ROWS_INSERTED] + rows[INCLOAD_ROWS_UPDATED] + rows[INCLOAD_ROWS_DELETED];
+    uint64_t changed = rows[INCLOAD_ROWS_REJECTED] + rows[INCLOAD_ROWS_INSERTED] +
+                       rows[INCLOAD_ROWS_UPDATED] + rows[INCLOAD_ROWS_DELETED];
     rows[INCLOAD_ROWS_UNCHANGED] = seen > changed ? seen - changed : 0;
 }
 
 static bool take_step(il_merge *merge, bool (*step)(il_merge *))
 {
     il_context *cx = merge->sql.cx;
-    if (!il_ok(cx) || !step || merge->promoted || step(merge))
+    if (!il_ok(cx) || !step || merge->is_done || step(merge))
         return il_ok(cx);
     if (il_failed_with(cx, INCLOAD_ERROR_DATA) && cx->error->sql)
         il_explain(cx, il_format(cx, "%s refuses the rows: ", merge->target->table.label),
@@ -223,20 +264,24 @@ static bool make_ready(il_merge *merge)
         stage->rows = (uint64_t)il_query_int(sql, "SELECT COUNT(*) FROM $stage");
     if (!built)
         il_ledger_build(merge);
-    merge->promoted = stage->promotable && il_stage_promote(stage);
-    if (merge->promoted)
+    merge->is_done = stage->promotable && il_stage_promote(stage);
+    if (merge->is_done)
         merge->counts.rows[INCLOAD_ROWS_INSERTED] = stage->rows;
-    if (merge->promoted || !(built || il_target_build(merge->target)))
+    if (merge->is_done || !(built || il_target_build(merge->target)))
         return il_ok(sql->cx);
     if (merge->starts_over && merge->ledger.exists)
         il_exec(sql, "DELETE FROM $ledger");
     return il_merge_study_stage(merge) && il_ordered_resolve(merge) && il_check_nulls(merge) &&
-           il_stage_lost_keys(merge);
+           il_stage_lost_keys(merge) && (!merge->comparison || il_compare(merge)) &&
+           il_backfill(merge);
 }
 
 bool il_merge_arrange(il_merge *merge)
 {
-    return take_step(merge, make_ready) && take_step(merge, merge->kernel->arrange);
+    merge->is_done = merge->target->is_virtual;
+    take_step(merge, make_ready);
+    merge->is_done |= merge->comparison && !merge->comparison->mends;
+    return take_step(merge, merge->kernel->arrange);
 }
 
 bool il_merge_clear(il_merge *merge)

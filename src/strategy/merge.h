@@ -7,6 +7,8 @@
 #include "strategy/intervals.h"
 #include "table/keys.h"
 
+#include <incload/pipeline.h>
+
 typedef struct il_merge il_merge;
 
 typedef struct il_kernel {
@@ -31,6 +33,8 @@ enum {
     IL_KEYS,     /* all of a snapshot's keys, or those that left a range */
     IL_AFFECTED, /* the keys whose history changes */
     IL_WORKED,   /* their observations, or their rival batches */
+    IL_KEPT,     /* the keys of rejected rows */
+    IL_FILLING,  /* the whole source, for the values of a new column */
     IL_STAGES
 };
 
@@ -45,6 +49,13 @@ typedef struct il_calendar {
     const char *latest; /* the last loaded date that stays, or NULL */
 } il_calendar;
 
+/* A verify, or a repair. */
+typedef struct il_comparison {
+    incload_key_callback callback;
+    void *context;
+    bool mends;
+} il_comparison;
+
 struct il_merge {
     /* Set by the run. */
     const incload_strategy *strategy;
@@ -58,6 +69,8 @@ struct il_merge {
     il_moment started;
     const char *time; /* the batch, the as-of time, or where to rewind to; may be NULL */
     bool rewinds;
+    const il_comparison *comparison; /* NULL for a load */
+    bool rejects;
     bool starts_over;     /* what the ledger says is void */
     bool edited;          /* the host may have changed the stage */
     uint64_t spared;      /* rows that were read but not staged, as they are unchanged */
@@ -73,6 +86,7 @@ struct il_merge {
     il_columns sequence;
     il_columns values; /* the loaded columns that an update sets */
     il_columns untracked;
+    il_columns unfilled;  /* new columns, whose values the old rows lack */
     il_columns on_insert; /* the library's own, with their literals */
     il_columns on_update;
     il_column flag; /* for soft deletes or current versions; it has no name if there is none */
@@ -107,7 +121,7 @@ struct il_merge {
     uint64_t absent;
     uint64_t live_before; /* for the delete limit */
     bool starts_afresh;
-    bool promoted;
+    bool is_done; /* the kernel has nothing to do */
     il_counts counts;
 };
 
@@ -120,6 +134,8 @@ bool il_merge_keeps_times(const incload_strategy *strategy, il_scope gives);
 /* Resolves the names. The target must have been described. */
 bool il_merge_prepare(il_merge *merge);
 
+/* For a dry run where DDL would last: has the tables that need some stand for copies. */
+bool il_merge_shadow(il_merge *merge);
 /* Makes the permanent tables, and the stages where they precede the transaction. */
 bool il_merge_build(il_merge *merge);
 
@@ -157,6 +173,22 @@ il_columns il_ordered_staged(il_merge *merge);
 bool il_ordered_resolve(il_merge *merge);
 /* Leaves in the stage @p settled the outcome for each key and time. */
 bool il_ordered_settle(il_merge *merge);
+
+/* ---- backfill.c ---- */
+
+void il_backfill_declare(il_merge *merge);
+/* Whether the stage IL_FILLING needs rows, and which. */
+bool il_backfill_select(il_merge *merge, il_select *select);
+bool il_backfill(il_merge *merge);
+
+/* ---- compare.c ---- */
+
+/* Refuses a load whose target is no copy of its source. */
+bool il_compare_check(il_merge *merge);
+/* The target's rows that are to be the source's. */
+il_select il_compare_held(il_merge *merge);
+/* Counts and reports the differences, and for a repair stages the deletes. */
+bool il_compare(il_merge *merge);
 
 /* ---- shape.c ---- */
 
@@ -212,7 +244,8 @@ bool il_insert_rows(il_merge *merge, const char *rows, il_columns columns, il_co
 typedef struct il_change {
     const char *table;
     const char *rows;
-    const char *on; /* what else it takes to leave one $s for each row; may be NULL */
+    const il_columns *key; /* in place of the merge's, if not NULL */
+    const char *on;        /* what else it takes to leave one $s for each row; may be NULL */
     const char *where;
     il_columns set; /* with expressions on $s */
     il_columns own; /* with constants */
@@ -271,6 +304,7 @@ bool il_history_shape(il_merge *merge, il_columns key);
 void il_splice_declare(il_merge *merge);
 bool il_splice(il_merge *merge);
 
-extern const il_kernel il_kernel_mirror, il_kernel_upsert, il_kernel_append, il_kernel_history;
+extern const il_kernel il_kernel_mirror, il_kernel_upsert, il_kernel_append, il_kernel_history,
+    il_kernel_reader;
 
 #endif

@@ -34,7 +34,7 @@ bool il_ordered_check(il_merge *merge)
                        "a deleted row of %s has no %s to close its version at; make "
                        "incload_changed_at the time column, or use history-incremental",
                        merge->origin->label, merge->time_column->name);
-    appetite->trail = merge->kernel == &il_kernel_append;
+    appetite->trail = merge->kernel == &il_kernel_append || merge->kernel == &il_kernel_reader;
     appetite->dated = merge->time_column != NULL;
     appetite->removals = appetite->trail || (appetite->deletes && !dates_by_own_column(merge));
     return true;
@@ -65,9 +65,9 @@ void il_ordered_shape(il_merge *merge)
 {
     il_context *cx = merge->sql.cx;
     const il_origin *origin = merge->origin;
-    if (!il_origin_is_followed(origin))
+    if (!origin->turn.name || (merge->sequence.count && !il_origin_is_followed(origin)))
         return;
-    il_column turn = *il_origin_change_column(origin, IL_CHANGE_ORDER);
+    il_column turn = origin->turn;
     turn.name = il_fold(&merge->sql, "incload_turn");
     if (merge->kernel != &il_kernel_append)
         il_columns_add(cx, &merge->of_changes, &turn);
@@ -168,16 +168,17 @@ static bool spell_out_truncations(il_merge *merge)
                    "$add_deletes SELECT $key[$s.#], 2, MIN(cuts.incload_turn)$time[, MIN(cuts.#)][]"
                    "  FROM $stage $s JOIN ($cuts) cuts ON cuts.incload_turn > $s.incload_turn"
                    " WHERE $s.incload_op = 0 GROUP BY $key[$s.#], $s.incload_turn") &&
-           il_exec_counted(&sql,
-                           "$add_deletes SELECT $key, 2, incload_turn$time[, #][] FROM ("
-                           " SELECT $key[$target.#], cut.incload_turn$time[, cut.#][],"
-                           "        COUNT(*) OVER () AS incload_count"
-                           "   FROM (SELECT MIN(incload_turn) AS incload_turn$time[, MIN(#) AS #][]"
-                           "           FROM ($cuts) cuts) cut CROSS JOIN $target"
-                           "  WHERE cut.incload_turn IS NOT NULL AND $slice AND $live AND $current"
-                           "    AND $key[$target.# IS NOT NULL][ AND ] AND $is_needed) found"
-                           " WHERE incload_count > 0",
-                           &merge->absent) &&
+           il_exec_counted(
+               &sql,
+               "$add_deletes SELECT $key, 2, incload_turn$time[, #][] FROM ("
+               " SELECT $key[$target.#], cut.incload_turn$time[, cut.#][],"
+               "        COUNT(*) OVER () AS incload_count"
+               "   FROM (SELECT MIN(incload_turn) AS incload_turn$time[, MIN(#) AS #][]"
+               "           FROM ($cuts) cuts) cut CROSS JOIN $target"
+               "  WHERE cut.incload_turn IS NOT NULL AND $slice AND $live AND $current"
+               "    AND $key[$target.# IS NOT NULL][ AND ] AND $is_needed AND $is_not_kept($target)) found"
+               " WHERE incload_count > 0",
+               &merge->absent) &&
            drop_truncations(merge) && il_analyze(merge, &merge->stages[IL_STAGE]);
 }
 

@@ -6,7 +6,7 @@
 
 #include <incload/history.h>
 
-enum { IL_OWN_COLUMNS = INCLOAD_COLUMN_CURRENT + 1 };
+enum { IL_OWN_COLUMNS = INCLOAD_COLUMN_CURRENT + 1, IL_READ_ONLY = 0 /* a reader's algorithm */ };
 
 struct incload_strategy {
     il_object object;

@@ -39,7 +39,11 @@ bool il_origin_follow(il_origin *origin, size_t last, il_columns earlier)
                            table->label, column.name);
         origin->change_columns += il_columns_add(sql->cx, &table->columns, &column);
     }
+    if (!il_ok(sql->cx))
+        return false;
     origin->earlier = earlier;
+    origin->turn = *il_origin_change_column(origin, IL_CHANGE_ORDER);
+    origin->turn.expr = il_expand_for(sql, &origin->turn, "$src.#");
     add_hidden(origin, il_own_column(sql, "incload_op", (il_type){.kind = IL_INT, .size = 16}));
     if (earlier.count)
         add_hidden(origin, il_own_column(sql, "incload_unsent", (il_type){.kind = IL_TEXT}));

@@ -12,8 +12,12 @@
 void il_origin_set_bounds(il_origin *origin, const char *low, const char *high)
 {
     il_sql *sql = &origin->sql;
-    const char *query = il_query_embed(sql, origin->source->query, low, high, &origin->has_markers);
-    il_let(sql, "source", il_format(sql->cx, "(%s) src", query));
+    const char *text = il_query_embed(sql, origin->call ? origin->source->procedure : origin->query,
+                                      low, high, &origin->has_markers);
+    if (origin->call)
+        origin->call = text;
+    else
+        il_let(sql, "source", il_format(sql->cx, "(%s) src", text));
 }
 
 /* SQLite tells a repeated name from the first by a colon and a number. */
@@ -35,7 +39,7 @@ static bool open_query(il_origin *origin)
 {
     il_sql *sql = &origin->sql;
     origin->label = "the source query";
-    origin->identity = origin->source->query;
+    origin->identity = origin->query;
     il_let(sql, "src", "src");
     il_origin_set_bounds(origin, il_expand(sql, "$lowest"), il_expand(sql, "$highest"));
     bool described = sql->session->driver->describe_source(sql, &origin->table.columns);
@@ -45,6 +49,20 @@ static bool open_query(il_origin *origin)
     return described ? check_distinct_names(origin)
                      : il_explain(cx, "the source query fails: ",
                                   "; it must be one SELECT whose columns have distinct names");
+}
+
+/* A function that returns rows is read as a query. */
+static bool open_routine(il_origin *origin)
+{
+    il_sql *sql = &origin->sql;
+    if (!il_sql_has(sql, "rows_of_function"))
+        return il_origin_open_procedure(origin);
+    il_let(sql, "call", origin->source->procedure);
+    origin->query = il_expand(sql, "$rows_of_function($call)");
+    if (open_query(origin) || !il_failed_in_class(sql->cx, "42809"))
+        return il_ok(sql->cx);
+    il_forgive(sql->cx);
+    return il_origin_open_procedure(origin);
 }
 
 static bool open_table(il_origin *origin)
@@ -68,7 +86,13 @@ static bool open_table(il_origin *origin)
 
 il_column *il_origin_column(il_origin *origin, const char *typed, const char *role)
 {
-    return il_name_require(origin->sql.cx, origin->table.columns, typed, role, origin->label);
+    il_context *cx = origin->sql.cx;
+    il_column *computed = NULL;
+    if (origin->computed.count &&
+        il_name_match(cx, origin->computed, il_name_unquote(cx, typed), origin->label, &computed) &&
+        computed)
+        return computed;
+    return il_name_require(cx, origin->table.columns, typed, role, origin->label);
 }
 
 il_column *il_origin_chosen(const il_origin *origin, const il_column *column)
@@ -202,7 +226,10 @@ bool il_origin_open(il_origin *origin, il_context *cx, const incload_source *sou
 bool il_origin_find(il_origin *origin, il_context *cx, const incload_source *source, incload_db *db)
 {
     *origin = (il_origin){.source = source, .db = db, .sql = il_db_sql(cx, db), .within = "1 = 1"};
-    return source->query ? open_query(origin) : open_table(origin);
+    origin->query = source->query;
+    if (source->procedure)
+        return open_routine(origin);
+    return source->fill || (source->query ? open_query(origin) : open_table(origin));
 }
 
 bool il_origin_choose(il_origin *origin, il_partition partition)
@@ -213,7 +240,8 @@ bool il_origin_choose(il_origin *origin, il_partition partition)
     origin->table.key = il_columns_copy(cx, origin->table.key);
     IL_EACH (column, origin->table.key)
         column->expr = il_expand_for(&origin->sql, column, "$src.#");
-    return choose_columns(origin) && add_conditions(origin) &&
+    return il_origin_compute(origin) && choose_columns(origin) &&
+           il_origin_choose_computed(origin) && add_conditions(origin) &&
            (!partition.column || add_partition(origin, partition));
 }
 
@@ -228,5 +256,7 @@ const char *il_origin_shape(il_origin *origin, il_columns loaded)
         il_buffer_add_text(&shape, il_format(cx, "%s\n", parts[i] ? parts[i] : ""));
     for (size_t i = 0; i < source->columns.count; i++)
         il_buffer_add_text(&shape, il_format(cx, "%s\n", source->columns.at[i]));
+    IL_EACH (column, origin->computed)
+        il_buffer_add_text(&shape, il_format(cx, "%s\n", column->expr));
     return il_digest_text(cx, il_buffer_finish(cx, &shape));
 }

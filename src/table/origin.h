@@ -23,6 +23,13 @@ typedef struct il_origin {
     const char *label;
     const char *identity;
     bool has_markers;
+    const char *query;       /* the host's, or one that calls its function */
+    const char *call;        /* of a procedure, with its markers filled in */
+    const char *called_from; /* the floor that they stand for */
+    bool was_called;
+    il_table spool; /* stands for a source that no query can name; else it has no `sql` */
+    il_columns computed;
+    il_column turn; /* orders the rows of a key; it has no name if nothing does */
 
     il_columns chosen;     /* what is loaded, under the names that it gets */
     const char *partition; /* the name of the one among them that is a constant, or NULL */
@@ -59,6 +66,22 @@ void il_origin_set_bounds(il_origin *origin, const char *low, const char *high);
 
 /* A digest of everything that decides which rows and columns are loaded. */
 const char *il_origin_shape(il_origin *origin, il_columns loaded);
+
+/* ---- computed.c ---- */
+
+bool il_origin_compute(il_origin *origin);
+bool il_origin_choose_computed(il_origin *origin);
+
+/* ---- spool.c ---- */
+
+/* In place of il_origin_find's looking up. The host's rows get a spool only if SQL is to be run on
+ * them. */
+bool il_origin_open_supplied(il_origin *origin, bool needs_sql, bool is_ordered);
+bool il_origin_open_procedure(il_origin *origin);
+/* Fills the spool anew, if the source is a procedure. */
+bool il_origin_call(il_origin *origin);
+/* Outside a transaction. */
+void il_origin_close(il_origin *origin);
 
 /* ---- followed.c ---- */
 

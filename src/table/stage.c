@@ -3,6 +3,8 @@
 #include "base/digest.h"
 #include "base/name.h"
 
+#include <strings.h>
+
 il_column il_operation_column(il_sql *sql)
 {
     il_column column = il_own_column(sql, "incload_op", (il_type){.kind = IL_INT, .size = 16});
@@ -161,11 +163,11 @@ static void list_leftovers(il_target *target, const char *schema, const char *su
     }
 }
 
-bool il_stage_find_leftovers(il_target *target, const char *suffix)
+bool il_stage_find_leftovers(il_target *target, const char *suffixes)
 {
     list_leftovers(target, target->state->schema, "");
-    if (suffix)
-        list_leftovers(target, target->state->schema, suffix);
+    for (; *suffixes; suffixes++)
+        list_leftovers(target, target->state->schema, (char[]){*suffixes, '\0'});
     if (!il_same_text(target->table.schema, target->state->schema))
         list_leftovers(target, target->table.schema, "");
     return il_ok(target->sql.cx);
@@ -173,13 +175,17 @@ bool il_stage_find_leftovers(il_target *target, const char *suffix)
 
 void il_stage_drop_leftovers(il_target *target)
 {
-    il_context cx = {0};
-    il_sql sql = il_db_sql(&cx, target->db);
-    IL_EACH (leftover, target->leftovers) {
-        il_let(&sql, "table", leftover->expr);
-        il_exec(&sql, "DROP TABLE $table");
-        il_forgive(&cx);
-    }
+    il_drop_quietly(target->db, target->leftovers);
     target->leftovers = (il_columns){0};
-    il_context_clear(&cx);
+}
+
+bool il_is_stage_column(const char *name)
+{
+    static const char *const own[] = {"incload_op",     "incload_turn", "incload_time",
+                                      "incload_unsent", "incload_was_", "incload_again"};
+    for (size_t i = 0; i < IL_COUNT(own); i++)
+        if (strncasecmp(name, own[i], strlen(own[i])) == 0 &&
+            !name[strlen(own[i]) + strspn(name + strlen(own[i]), "0123456789")])
+            return true;
+    return false;
 }

@@ -32,6 +32,8 @@ typedef struct il_stage {
 } il_stage;
 
 il_column il_operation_column(il_sql *sql);
+/* Whether it is one of those that only stages have. */
+bool il_is_stage_column(const char *name);
 
 /* Describes a stage with these columns and incload_op. @p suffix tells a run's stages apart. */
 void il_stage_declare(il_stage *stage, il_target *target, const char *suffix, il_columns columns,
@@ -56,9 +58,9 @@ void il_stage_sweep(il_stage *stage, bool committed);
 
 /* Named stages of this pipeline's other runs. Under the lock they are those of crashed runs. Where
  * stages precede the lock, a waiting run may have some too; they are of no use to it once this run
- * has committed, so they are dropped then. @p suffix names a second stage that a lane fills, if
- * any. */
-bool il_stage_find_leftovers(il_target *target, const char *suffix);
+ * has committed, so they are dropped then. Each letter of @p suffixes names another stage that a
+ * lane fills. */
+bool il_stage_find_leftovers(il_target *target, const char *suffixes);
 void il_stage_drop_leftovers(il_target *target);
 
 #endif

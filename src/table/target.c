@@ -2,6 +2,7 @@
 
 #include "base/convert.h"
 #include "base/name.h"
+#include "table/drift.h"
 
 bool il_target_find(il_target *target, il_context *cx, incload_db *db, const char *typed)
 {
@@ -17,11 +18,23 @@ bool il_target_find(il_target *target, il_context *cx, incload_db *db, const cha
     return true;
 }
 
+void il_target_imagine(il_target *target, il_context *cx, incload_db *db, const char *name)
+{
+    const char *label = il_format(cx, "reader %s", name);
+    *target =
+        (il_target){.db = db,
+                    .sql = il_db_sql(cx, db),
+                    .is_virtual = true,
+                    .table = {.schema = db->schema, .name = label, .label = label, .exists = true}};
+}
+
 bool il_target_describe(il_target *target, il_state *state)
 {
     il_table *table = &target->table;
     target->state = state;
-    target->is_empty = true;
+    target->is_empty = !target->is_virtual || !state->bond.source;
+    if (target->is_virtual)
+        return true;
     if (!table->exists && !il_table_probe(&target->sql, table))
         return false;
     if (!table->exists || !il_table_describe(&target->sql, table))
@@ -55,6 +68,24 @@ static bool design(il_target *target, const il_column *wanted, il_room room, il_
     return check_length(target, column->name) &&
            (!target->table.exists || il_columns_add(sql->cx, &target->added, column)) &&
            il_columns_add(sql->cx, &target->table.columns, column);
+}
+
+static bool may_alter(il_target *target)
+{
+    return target->alters_any || il_state_target_is_ours(target->state);
+}
+
+/* Where a type decides how a key is stored, its kind has to stay. */
+static void widen(il_target *target, const il_column *wanted, il_room room, il_column *found)
+{
+    il_type wider;
+    if (!il_drift_wider_type(&target->sql, &found->type, &wanted->type, room, &wider) ||
+        !may_alter(target) ||
+        (il_type_has(&wider, IL_LOOSE) && wider.kind != found->type.kind &&
+         il_columns_find(target->table.key, found->name)))
+        return;
+    il_columns_add(target->sql.cx, &target->widened, found);
+    found->type = wider;
 }
 
 /* Sets @p found to the table's column for a source's, unless that is better left for another whose
@@ -109,8 +140,10 @@ bool il_target_map(il_target *target, const il_origin *origin, il_columns data, 
         if (found && found->generated)
             continue;
         if (found)
+            widen(target, wanted, room, found);
+        if (found)
             load(target, wanted, found);
-        else if (target->table.exists && (room.indexed || !il_state_target_is_ours(target->state)))
+        else if (target->table.exists && (room.indexed || !may_alter(target)))
             skip(target, origin, wanted);
         else if (design(target, wanted, room, &column))
             load(target, wanted, &column);
@@ -166,20 +199,20 @@ bool il_target_own(il_target *target, const char *typed, il_type wanted, const c
         *column = *found;
         return true;
     }
-    if (target->table.exists && !il_state_target_is_ours(target->state))
+    if (target->table.exists && !may_alter(target))
         return il_name_require(cx, target->table.columns, typed, role, target->table.label) != NULL;
     return design(target, &own, (il_room){.table_width = target->table.columns.count + 4}, column);
 }
 
 bool il_target_has_rows(il_target *target)
 {
-    return target->table.exists && il_has_row(&target->sql, "SELECT 1 FROM $target WHERE $slice");
+    return target->table.exists && !target->is_virtual &&
+           il_has_row(&target->sql, "SELECT 1 FROM $target WHERE $slice");
 }
 
 static bool check_partition_spelling(il_target *target, il_column *column)
 {
     il_sql scope = il_sql_within(&target->sql);
-    il_let_list(&scope, "partition", il_columns_of(column));
     if (!target->table.exists || target->state->bond.source ||
         !il_type_has(&column->type, IL_INEXACT) ||
         !il_has_row(&scope,
@@ -201,7 +234,8 @@ bool il_target_slice(il_target *target, const il_origin *origin, const char *val
     IL_EACH (column, target->partition) {
         column->expr = il_literal(
             sql, column, il_convert_setting(sql->cx, value, &column->type, "partition's value"));
-        il_let(sql, "slice", il_expand_for(sql, column, "$target.# = $expr"));
+        il_let_list(sql, "partition", target->partition);
+        il_let_template(sql, "slice", "$partition[$target.# = $expr]");
         if (!check_partition_spelling(target, column))
             return false;
         /* The one value is known to fit, so it need not slow the lane. */
@@ -220,7 +254,10 @@ bool il_target_build(il_target *target)
         il_let(&scope, "definition", il_definitions(&scope, il_columns_of(column)));
         il_exec(&scope, "$add_column($target, $definition)");
     }
-    target->added = (il_columns){0};
+    IL_EACH (old, target->widened)
+        il_table_widen(&scope, &target->table, old,
+                       il_columns_find(target->table.columns, old->name));
+    target->added = target->widened = (il_columns){0};
     if (target->table.exists)
         return il_ok(scope.cx);
     IL_EACH (column, target->table.key)

@@ -10,8 +10,10 @@ typedef struct il_target {
     il_sql sql; /* binds $target, and $slice to the condition for this pipeline's rows */
     il_table table;
     il_state *state;
-    bool is_empty; /* within the partition */
-    bool made;     /* by this run */
+    bool is_empty;   /* within the partition */
+    bool made;       /* by this run */
+    bool is_virtual; /* a reader's: there is only its state */
+    bool alters_any; /* also a table that the library did not create */
 
     /* Two lists with the same names: how each column is read, and how the target keeps it. */
     il_columns read;
@@ -20,12 +22,16 @@ typedef struct il_target {
     const char *skipped;  /* source columns that an existing table lacks */
 
     il_columns added;     /* columns that an existing table of ours is yet to get */
+    il_columns widened;   /* as they are; the table's own list has them as they are to be */
+    il_columns shadows;   /* see shadow.c: the real names, with the copies' as expressions */
     il_columns leftovers; /* stages of other runs, each as the `expr` of an entry */
     il_columns indexed;   /* a new table's index, beside its key */
 } il_target;
 
 bool il_target_find(il_target *target, il_context *cx, incload_db *db, const char *typed);
 
+/* The same for a reader, which has a name and no table. */
+void il_target_imagine(il_target *target, il_context *cx, incload_db *db, const char *name);
 /* Describes the table; call it under the lock. */
 bool il_target_describe(il_target *target, il_state *state);
 
@@ -54,5 +60,12 @@ bool il_target_build(il_target *target);
 
 /* Drops a table that this run created outside its transaction. */
 void il_target_unbuild(il_target *target);
+
+/* ---- shadow.c ---- */
+
+/* Makes @p table stand for a copy that is dropped after the run; without rows, it is yet to be
+ * made. */
+bool il_target_shadow(il_target *target, il_table *table, const char *suffix, bool with_rows);
+void il_target_drop_shadows(il_target *target);
 
 #endif
