@@ -25,7 +25,7 @@ typedef struct il_macro {
 typedef struct il_syntax {
     char quote;
     bool backslash_escapes;
-    const il_macro *macros[5]; /* searched in order; any may be NULL */
+    const il_macro *macros[6]; /* searched in order; any may be NULL */
 } il_syntax;
 
 typedef struct il_binding {

@@ -60,12 +60,12 @@ bool il_backlog_write(il_backlog *backlog, const il_value *row)
 bool il_backlog_read(il_context *cx, il_backlog *backlog, FILE *file)
 {
     size_t length = 0;
-    if (fread_unlocked(&length, sizeof length, 1, file) != 1)
+    if (fread(&length, sizeof length, 1, file) != 1)
         return ferror(file) && il_fail_temporary_file(cx);
     char *at = il_buffer_room(&backlog->record, length);
     if (!at)
         return il_fail_memory(cx);
-    if (fread_unlocked(at, length, 1, file) != 1)
+    if (fread(at, length, 1, file) != 1)
         return il_fail_temporary_file(cx);
     for (size_t i = 0; i < backlog->layout.count; i++) {
         header h;

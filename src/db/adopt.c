@@ -33,12 +33,16 @@ static bool check_no_transaction(il_sql *sql, incload_db *db)
                                : il_odbc_end_transaction(sql->cx, &db->session.odbc, false);
 }
 
-static bool check_sound(il_sql *sql)
+bool il_db_check_sound(il_context *cx, incload_db *db)
 {
-    if (!il_sql_has(sql, "session_is_sound") ||
-        il_same_text(il_query_text(sql, "$session_is_sound"), "\n"))
-        return il_ok(sql->cx);
-    return il_fail(sql->cx, INCLOAD_ERROR_UNSUPPORTED,
+    il_sql sql = il_db_sql(cx, db);
+    if (!il_sql_has(&sql, "session_is_sound") ||
+        il_same_text(il_query_text(&sql, "$session_is_sound"), "\n"))
+        return il_ok(cx);
+    if (db->session.driver->unsound_remedy)
+        return il_fail(cx, INCLOAD_ERROR_UNSUPPORTED, "the connection changes text on its way; %s",
+                       db->session.driver->unsound_remedy);
+    return il_fail(cx, INCLOAD_ERROR_UNSUPPORTED,
                    "the adopted connection changes text on its way; connect it with "
                    "SQLDriverConnect, not SQLDriverConnectW, and without LFConversion=1");
 }
@@ -59,7 +63,7 @@ bool il_db_borrow(il_context *cx, incload_db *db)
         il_query(&lasting, "$session_saved", &db->host_settings);
         il_record_copy(cx, session->memory.error);
     }
-    if (il_db_apply_settings(cx, db) && check_sound(&sql) && il_db_learn(cx, db))
+    if (il_db_apply_settings(cx, db) && il_db_check_sound(cx, db) && il_db_learn(cx, db))
         return true;
     il_db_give_back(db);
     return false;

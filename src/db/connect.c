@@ -108,15 +108,17 @@ bool il_db_identify(il_context *cx, incload_db *db)
     if (!il_odbc_describe(memory, &session->odbc, &session->facts))
         return take_failure(cx, session);
     session->driver = il_driver_for(cx, session->facts.driver);
+    session->odbc.holds_results = session->driver->streaming == IL_STREAM_ALONE;
     /* A dialect's catalog and values are right only through a driver whose habits are known. */
     bool generic = db->dialect == INCLOAD_DIALECT_GENERIC || session->driver == &il_driver_unknown;
     session->dialect = generic ? &il_dialect_generic : il_dialect_for(cx, session->facts.product);
     session->syntax = (il_syntax){
         .quote = session->facts.quote,
         .backslash_escapes = session->driver->backslash_escapes,
-        .macros = {session->dialect->macros, session->driver->macros, [4] = il_standard_macros},
+        .macros = {il_server_macros_for(cx, session->driver, session->facts.product),
+                   session->dialect->macros, session->driver->macros, [5] = il_standard_macros},
     };
-    il_add_change_macros(&session->syntax.macros[2], session->driver);
+    il_add_change_macros(&session->syntax.macros[3], session->driver);
     session->learned = (il_sql){.cx = memory, .syntax = &session->syntax, .session = session};
     session->types = (il_columns){0};
     return il_ok(cx);
@@ -177,7 +179,7 @@ bool il_db_connect(il_context *cx, incload_db *db, il_access access)
     if (db->session.odbc.handle)
         return !db->stale || (il_db_identify(cx, db) && il_db_learn(cx, db));
     if (open_handle(cx, db, access) && il_db_identify(cx, db) && il_db_apply_settings(cx, db) &&
-        il_db_learn(cx, db))
+        (!db->session.driver->unsound_remedy || il_db_check_sound(cx, db)) && il_db_learn(cx, db))
         return true;
     il_db_disconnect(db);
     return false;

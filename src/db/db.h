@@ -45,6 +45,7 @@ struct incload_db {
 
     bool in_transaction;
     bool in_snapshot;
+    bool only_reads; /* in that snapshot */
 };
 
 typedef enum il_access {
@@ -94,6 +95,9 @@ void il_db_unmake_file(incload_db *db);
 
 bool il_db_borrow(il_context *cx, incload_db *db);
 void il_db_give_back(incload_db *db);
+
+/* Refuses a connection that changes text on its way. */
+bool il_db_check_sound(il_context *cx, incload_db *db);
 
 /* ---- transaction.c ---- */
 

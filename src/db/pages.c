@@ -79,8 +79,31 @@ static bool spool(il_pages *pages, il_columns columns)
                           &(il_column){.expr = "incload_place", .type = {.kind = IL_INT}});
 }
 
-bool il_pages_plan(il_pages *pages, il_sql *sql, const il_select *select, bool in_snapshot)
+static bool can_stream(const incload_db *db)
 {
+    return db->session.driver->streaming == IL_STREAM_ALONE && db->connection && db->in_snapshot &&
+           db->only_reads;
+}
+
+static bool stream(il_pages *pages)
+{
+    pages->streamed = il_exec(pages->sql, "$stream_patiently");
+    pages->sql->session->odbc.holds_results = !pages->streamed;
+    return pages->streamed;
+}
+
+/* The driver takes an error in the middle of a streamed result for its end. */
+static void check_streamed_to_the_end(il_pages *pages)
+{
+    enum { MESSAGE = 2 };
+    il_rows errors;
+    if (il_query(pages->sql, "$stream_error", &errors) && errors.count)
+        il_record(pages->sql->cx, INCLOAD_ERROR_DATABASE, "%s", il_rows_at(&errors, 0, MESSAGE));
+}
+
+bool il_pages_plan(il_pages *pages, il_sql *sql, const il_select *select, const incload_db *db)
+{
+    bool in_snapshot = db->in_snapshot;
     *pages = (il_pages){.sql = sql, .slices = 1};
     select_columns(pages, select->columns);
     if (weigh(pages,
@@ -92,7 +115,9 @@ bool il_pages_plan(il_pages *pages, il_sql *sql, const il_select *select, bool i
         pages->key = select->unique;
         return true;
     }
-    if (spool(pages, select->columns))
+    if (can_stream(db))
+        return stream(pages);
+    if (!(in_snapshot && il_sql_has(sql, "spool_leaves_snapshot")) && spool(pages, select->columns))
         return true;
     if (!in_snapshot || !il_sql_has(sql, "row_slice") || !il_forgive_refusal(sql->cx))
         return false;
@@ -132,6 +157,8 @@ static bool add_number(il_sql *sql, il_buffer *statement, size_t number)
 static bool next_slice(il_pages *pages, il_buffer *statement)
 {
     il_sql *sql = pages->sql;
+    if (pages->streamed && pages->next_slice)
+        check_streamed_to_the_end(pages);
     if (pages->next_slice == pages->slices)
         return false;
     size_t slice = pages->next_slice++;
@@ -200,6 +227,8 @@ void il_pages_continue_after(il_pages *pages, const il_value *key)
 
 void il_pages_close(il_pages *pages)
 {
+    if (pages->streamed)
+        pages->sql->session->odbc.holds_results = true;
     if (pages->spooled)
         il_exec(pages->sql, "$spool_drop");
     il_buffer_free(&pages->after);

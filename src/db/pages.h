@@ -1,7 +1,8 @@
 /* For drivers that hold a whole result in memory: the result, cut into many small ones.
  *
- * A small result is read at once. A large one is paged on a unique key. Without one it is first
- * spooled into a numbered temporary table, or where that is not allowed, read in hash slices. */
+ * A small result is read at once. A large one is paged on a unique key. Without one it is
+ * streamed if the driver can and nothing else needs the connection. Else it is first spooled into a
+ * numbered temporary table, or where that is not possible, read in hash slices. */
 #ifndef IL_DB_PAGES_H
 #define IL_DB_PAGES_H
 
@@ -26,10 +27,11 @@ typedef struct il_pages {
     size_t slices;
     size_t next_slice;
     bool spooled;
+    bool streamed;
 } il_pages;
 
 /* @p sql is the select's scope, which this changes. */
-bool il_pages_plan(il_pages *pages, il_sql *sql, const il_select *select, bool in_snapshot);
+bool il_pages_plan(il_pages *pages, il_sql *sql, const il_select *select, const incload_db *db);
 
 /* Writes the next statement and the number of rows that it asks for; false at the end. */
 bool il_pages_next(il_pages *pages, bool last_was_full, il_buffer *statement, size_t *limit);

@@ -71,6 +71,8 @@ static bool start(il_stream *stream, incload_db *db, const il_select *select)
     stream->way = db->session.driver->streaming;
     if (stream->way == IL_STREAM_OPENED)
         stream->way = db->connection ? IL_STREAM_ITSELF : IL_STREAM_PAGES;
+    if (stream->way == IL_STREAM_ALONE)
+        stream->way = IL_STREAM_PAGES;
     il_let_template(&stream->sql, "all_rows", "SELECT $select_row FROM $source WHERE $wanted");
     if (!choose_forms(stream, select))
         return false;
@@ -78,7 +80,7 @@ static bool start(il_stream *stream, incload_db *db, const il_select *select)
         return open_cursor(stream, select);
     if (stream->way != IL_STREAM_PAGES)
         return true;
-    il_pages_plan(&stream->pages, &stream->sql, select, db->in_snapshot);
+    il_pages_plan(&stream->pages, &stream->sql, select, db);
     for (size_t i = 0; i < stream->pages.key.count; i++)
         stream->fetched[stream->fetched_width + i] = il_form_of(&stream->pages.key.at[i].type);
     return il_ok(&stream->cx);

@@ -150,8 +150,10 @@ const char *il_definitions(const il_sql *sql, il_columns columns)
     IL_EACH (column, columns) {
         il_buffer_add_text(&text, column == columns.at ? "" : ", ");
         il_buffer_add_text(&text, il_expand_for(sql, column, "# $type"));
+        bool enclosed = column->default_value && il_sql_has(sql, "encloses_defaults");
         if (column->default_value)
-            il_buffer_add_text(&text, il_format(sql->cx, " DEFAULT %s", column->default_value));
+            il_buffer_add_text(&text, il_format(sql->cx, enclosed ? " DEFAULT (%s)" : " DEFAULT %s",
+                                                column->default_value));
         il_buffer_add_text(&text, column->not_null ? " NOT NULL" : "");
     }
     return il_buffer_finish(sql->cx, &text);

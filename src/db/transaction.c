@@ -20,6 +20,7 @@ bool il_db_begin(il_context *cx, incload_db *db, il_access access)
     else
         db->in_transaction = il_odbc_set_autocommit(cx, &db->session.odbc, false);
     db->in_snapshot = db->in_transaction && (by_statement || access != IL_TO_WRITE);
+    db->only_reads = access == IL_TO_READ;
     return il_exec_if_known(&sql, isolate[access]);
 }
 

@@ -28,6 +28,7 @@
  *   cascade_trigger      where cascades fire no trigger: one on $parent, before $event, with $steps
  *   count_guards         query: what is_sound compares with $guards
  *   is_sound             whether the triggers are there and complete
+ *   create_checker       puts that into a function, where a view could not see the triggers
  *   incarnation          text that changes when rows may have come or gone with no trigger
  *   truncates_silently   exists where TRUNCATE fires no trigger
  *   ids_in_gaps          query: the `id` of the change rows that lie in the $gaps

@@ -64,6 +64,8 @@ typedef struct il_dialect {
 typedef enum il_streaming {
     IL_STREAM_ITSELF,
     IL_STREAM_OPENED, /* itself on connections that the library opened, else in pages */
+    IL_STREAM_ALONE,  /* in pages, as a result that streams leaves its connection good for nothing
+                         else */
     IL_STREAM_CURSOR,
     IL_STREAM_PAGES
 } il_streaming;
@@ -75,6 +77,7 @@ typedef struct il_driver {
     const char *must_exist;      /* the keyword that stops it from creating a database */
     const char *const *settings; /* statements that set a session up, ending in NULL */
     const il_macro *macros;
+    const char *unsound_remedy; /* if even a connection that the library opens can change text */
     bool backslash_escapes;
     bool reports_busy_early; /* it gives up on a lock at once, and the statement can be repeated */
     bool types_each_value;   /* so it needs IL_WRITE_ROWS */
@@ -99,12 +102,16 @@ typedef struct il_driver {
     void (*decode)(il_block *block, const il_value *packed, const il_form *forms);
 } il_driver;
 
-extern const il_macro il_standard_macros[];
+extern const il_macro il_standard_macros[], il_mysql_server_macros[];
 extern const il_dialect il_dialect_generic, il_dialect_postgres, il_dialect_mysql,
     il_dialect_sqlite;
 extern const il_driver il_driver_unknown, il_driver_postgres, il_driver_mysql, il_driver_sqlite;
+extern const il_driver il_driver_myodbc;
 
 const il_dialect *il_dialect_for(il_context *cx, const char *product);
 const il_driver *il_driver_for(il_context *cx, const char *library);
+
+/* Macros that come before all others, where one dialect serves two kinds of server; else NULL. */
+const il_macro *il_server_macros_for(il_context *cx, const il_driver *driver, const char *product);
 
 #endif

@@ -19,6 +19,8 @@ const il_macro il_mysql_changes[] = {
      "   AND (INSTR(table_name, $id) OR INSTR(view_definition, $id))"
      " UNION ALL SELECT 'TRIGGER', trigger_schema, trigger_name, 2"
      "  FROM information_schema.triggers WHERE INSTR(trigger_name, $id)"
+     " UNION ALL SELECT 'FUNCTION', routine_schema, routine_name, 2 FROM information_schema.routines"
+     " WHERE routine_schema = $schema_name AND INSTR(routine_name, $id)"
      " UNION ALL SELECT 'TABLE', table_schema, table_name, 3 FROM information_schema.tables"
      " WHERE table_schema = $schema_name AND table_type = 'BASE TABLE' AND INSTR(table_name, $id)"
      " ORDER BY 4",

@@ -1,5 +1,5 @@
 /* Remedies for MariaDB's and MySQL's Connector/ODBC. The first never streams, and gives exact
- * values only as text. */
+ * values only as text. The SQL here is MariaDB's; mysql_server.c has what MySQL takes instead. */
 #include "dialect/catalog.h"
 
 static const char name[] = "mysql";
@@ -122,12 +122,14 @@ static void find_labels(il_sql *sql, il_columns columns)
 }
 
 /* MySQL's driver gives a BIT's length in bytes, and no time any digits after the point. */
-static void assume_the_widest(il_type *described)
+static il_type type_of_myodbc_result(il_context *cx, const il_type *told)
 {
-    if (strcmp(described->native, "bit") == 0)
-        described->size *= 8;
-    if (described->kind == IL_TIME || described->kind == IL_TIMESTAMP)
-        described->scale = 6;
+    il_type widest = *told;
+    if (strcmp(widest.native, "bit") == 0)
+        widest.size *= 8;
+    if (widest.kind == IL_TIME || widest.kind == IL_TIMESTAMP)
+        widest.scale = 6;
+    return type_of_result(cx, &widest);
 }
 
 static bool describe_source(il_sql *sql, il_columns *columns)
@@ -135,10 +137,7 @@ static bool describe_source(il_sql *sql, il_columns *columns)
     const char *nothing = il_expand(sql, "SELECT * FROM $source LIMIT 0");
     il_odbc_list_result(sql->cx, &sql->session->odbc, nothing, columns);
     IL_EACH (column, *columns) {
-        if (strstr(sql->session->facts.driver, "myodbc"))
-            assume_the_widest(&column->type);
-        bool may_be_enum = column->type.kind == IL_TEXT && il_type_has(&column->type, IL_PADS);
-        column->type = type_of_result(sql->cx, &column->type);
+        column->type = sql->session->driver->type_of_result(sql->cx, &column->type);
         column->type.traits |= may_be_enum ? IL_UNORDERED : 0;
     }
     find_labels(sql, *columns);
@@ -289,7 +288,7 @@ static const char *const more_types[] = {"datetime(6)", "time(6)", NULL};
 
 const il_driver il_driver_mysql = {
     .name = name,
-    .libraries = "maodbc myodbc",
+    .libraries = "maodbc",
     .before = "",
     .after = ";AUTO_RECONNECT=0",
     .settings = settings,
@@ -299,6 +298,27 @@ const il_driver il_driver_mysql = {
     .more_types = more_types,
     .read_type = read_type,
     .type_of_result = type_of_result,
+    .cancels_through_any_statement = true,
+    .describe_source = describe_source,
+};
+
+const il_driver il_driver_myodbc = {
+    .name = name,
+    .libraries = "myodbc",
+    .before = "",
+    .after =
+        ";AUTO_RECONNECT=0;CHARSET=utf8mb4;NO_TRANSACTIONS=0;NO_CATALOG=0;NO_SCHEMA=1"
+        ";NO_BIGINT=0;PAD_SPACE=0;FULL_COLUMN_NAMES=0;PREFETCH=0;FORWARD_CURSOR=0;NO_CACHE=1",
+    .settings = settings,
+    .macros = macros,
+    .unsound_remedy =
+        "use the ANSI driver of MySQL's Connector/ODBC (libmyodbc*a.so), not the "
+        "Unicode one",
+    .backslash_escapes = true,
+    .streaming = IL_STREAM_ALONE,
+    .more_types = more_types,
+    .read_type = read_type,
+    .type_of_result = type_of_myodbc_result,
     .cancels_through_any_statement = true,
     .describe_source = describe_source,
 };

@@ -4,7 +4,7 @@
 
 static const il_dialect *const dialects[] = {&il_dialect_postgres, &il_dialect_mysql,
                                              &il_dialect_sqlite};
-static const il_driver *const drivers[] = {&il_driver_postgres, &il_driver_mysql,
+static const il_driver *const drivers[] = {&il_driver_postgres, &il_driver_mysql, &il_driver_myodbc,
                                            &il_driver_sqlite};
 
 static bool mentions(il_context *cx, const char *text, const char *words)
@@ -48,4 +48,10 @@ void il_add_change_macros(const il_macro **macros, const il_driver *driver)
             macros[1] = known[i].log;
         }
     }
+}
+
+const il_macro *il_server_macros_for(il_context *cx, const il_driver *driver, const char *product)
+{
+    bool is_mysql = driver->name == il_driver_mysql.name && !mentions(cx, product, "mariadb");
+    return is_mysql ? il_mysql_server_macros : NULL;
 }

@@ -6,7 +6,10 @@
  *   session_zone         query: the time zone, before it is set to UTC; it becomes $zone
  *   session_saved        query: the statements that would restore the session's settings
  *   session_is_sound     query: a line feed, if text reaches the server unchanged
- *   in_transaction       query: 1 if a transaction is open; it may open one itself
+ *   in_transaction       query: 1, or an error of class 25, if a transaction is open; it may open
+ *                        one itself
+ *   shorten_waits, restore_waits
+ *                        statements: wait for locks only $seconds, and as long as usual again
  *   begin_write, begin_snapshot, commit, rollback
  *                        statements, in place of ODBC's transactions
  *   isolate_write, isolate_snapshot, isolate_both
@@ -35,13 +38,18 @@
  *   write_ddl           replaces that text, with unlock_ddl, lock_ddl, ddl_version and respell_*
  *   temporary(name)      the name of a temporary table; with it create_temporary, and where they
  *                        are needed index_temporary and drop_temporary
+ *   opens_temporary_once a mark: no statement may name a temporary table twice
+ *   encloses_defaults    a mark: a column's default needs parentheses to be a date
+ *   lacks_arrays         a mark: parameter arrays go to the server row by row
+ *   stage_options        in place of table_options, for a stage that is not temporary
  *   promote_stage        renames $stage to $table_name
  *   analyze              refreshes the planner's knowledge of $stage
  *   tune_merge           sets the planner up for a stage that is small beside its target
  *   savepoint, undo, release
  *                        set a savepoint, go back to it, and forget it
  *   cursor_open, cursor_fetch, cursor_close, cursor_paced,
- *   spool_create, spool_fill, spool_drop, row_slice, row_bytes
+ *   spool_create, spool_fill, spool_drop, spool_leaves_snapshot, row_slice, row_bytes,
+ *   hex_as_text, stream_patiently, stream_error
  *                        ways to read a large result in parts; see db/stream.c and db/pages.c */
 #include "dialect/dialect.h"
 
@@ -153,6 +161,8 @@ const il_macro il_standard_macros[] = {
     {"among", "EXISTS (SELECT 1 FROM ($1) incload_row WHERE $key[incload_row.# = $2.#][ AND ])",
      NULL},
     {"not_among", "$unlisted(($1), $2)", NULL},
+    /* A table, as a subquery reads it in a statement that changes it. */
+    {"reread", "$1", NULL},
     /* After a query: only its first row. Before a statement: wait for locks only $1 seconds, where
      * the driver ignores ODBC's timeout. */
     {"first_row", "FETCH FIRST 1 ROW ONLY", NULL},

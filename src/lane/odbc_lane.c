@@ -70,6 +70,15 @@ static il_prepared *prepare_rows(writer *w, size_t rows)
                             rows * w->width);
 }
 
+/* Text is exact for every number, where the database converts it to the column's type. */
+static il_value as_bound(const writer *w, il_value value)
+{
+    bool is_number = value.form == IL_AS_INT || value.form == IL_AS_REAL;
+    if (is_number && !w->sql.session->driver->types_each_value)
+        value.form = IL_AS_TEXT;
+    return value;
+}
+
 static bool write_rows(writer *w, const il_block *block, size_t first, size_t count)
 {
     if (count >= w->group && !w->multiple)
@@ -77,7 +86,7 @@ static bool write_rows(writer *w, const il_block *block, size_t first, size_t co
     while (count && il_ok(w->sql.cx)) {
         size_t rows = count >= w->group ? w->group : 1;
         for (size_t i = 0; i < rows * w->width; i++)
-            w->values[i] = il_block_get(block, first, i);
+            w->values[i] = as_bound(w, il_block_get(block, first, i));
         il_prepared_run(w->sql.cx, rows == w->group ? w->multiple : w->single, w->values);
         first += rows;
         count -= rows;
@@ -155,7 +164,8 @@ static bool open_writer(writer *w, il_transfer *transfer)
     il_context *cx = transfer->cx;
     il_session *session = &transfer->stage->target->db->session;
     w->sql = il_sql_on(cx, session);
-    w->way = session->driver->types_each_value ? IL_WRITE_ROWS : session->dialect->writing;
+    bool by_rows = session->driver->types_each_value || il_sql_has(&w->sql, "lacks_arrays");
+    w->way = by_rows ? IL_WRITE_ROWS : session->dialect->writing;
     w->width = transfer->written.count;
     w->group = PARAMETERS_A_STATEMENT / w->width + 1;
     w->values = il_alloc(cx, w->group * w->width, sizeof *w->values);

@@ -77,7 +77,8 @@ bool il_odbc_describe(il_context *cx, il_odbc *odbc, il_odbc_facts *facts)
     SQLUSMALLINT folding = info_number(cx, odbc, SQL_IDENTIFIER_CASE);
     *facts = (il_odbc_facts){
         .driver = info_text(cx, odbc, SQL_DRIVER_NAME),
-        .product = info_text(cx, odbc, SQL_DBMS_NAME),
+        .product = il_format(cx, "%s %s", info_text(cx, odbc, SQL_DBMS_NAME),
+                             info_text(cx, odbc, SQL_DBMS_VER)),
         .quote = (char)(*quote && *quote != ' ' ? *quote : '"'),
         .transactional = transactions != SQL_TC_NONE,
         .transactional_ddl = transactions == SQL_TC_ALL,

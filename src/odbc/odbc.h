@@ -20,6 +20,7 @@ typedef struct il_odbc {
     void *environment; /* NULL when the handle is the host's */
     void *handle;
     uint32_t timeout_seconds; /* for the statements that follow; 0 for none */
+    bool holds_results;       /* they get a static cursor, which keeps a driver from streaming */
 
     il_halt *halt;              /* NULL unless it is watched */
     atomic_uint_fast64_t waits; /* goes up before and after each wait for the database */
@@ -51,7 +52,7 @@ const char *il_odbc_find_driver(il_context *cx, const char *string);
 
 typedef struct il_odbc_facts {
     const char *driver;   /* the library's file name */
-    const char *product;  /* such as "PostgreSQL" */
+    const char *product;  /* such as "PostgreSQL 15.0.4" */
     const char *identity; /* server and database, as the driver names them */
     char quote;
     bool transactional;

@@ -34,6 +34,7 @@ static incload_status status_of(const char *sqlstate, SQLINTEGER native, const c
         {"", 1927, INCLOAD_ERROR_CONNECTION},
         {"", 2006, INCLOAD_ERROR_CONNECTION},
         {"", 2013, INCLOAD_ERROR_CONNECTION},
+        {"onstraint", 3819, INCLOAD_ERROR_DATA},
     };
     for (size_t i = 0; i < IL_COUNT(codes); i++)
         if (native == codes[i].native && strstr(message, codes[i].words))
@@ -42,6 +43,23 @@ static incload_status status_of(const char *sqlstate, SQLINTEGER native, const c
         if (strncmp(sqlstate, classes[i].prefix, strlen(classes[i].prefix)) == 0)
             return classes[i].status;
     return INCLOAD_ERROR_DATABASE;
+}
+
+/* MySQL's driver drops most of the server's SQLSTATEs. */
+static void restore_sqlstate(char sqlstate[6], SQLINTEGER native, const char *message)
+{
+    static const struct {
+        SQLINTEGER native;
+        char sqlstate[6];
+    } states[] = {
+        {1045, "28000"}, {1048, "23000"}, {1053, "08S01"}, {1153, "08S01"}, {1213, "40001"},
+        {1216, "23000"}, {1217, "23000"}, {1264, "22003"}, {1292, "22007"}, {1365, "22012"},
+        {1367, "22007"}, {1406, "22001"}, {1416, "22003"}, {1451, "23000"}, {1452, "23000"},
+        {1568, "25001"}, {1690, "22003"}, {1761, "23000"}, {3140, "22032"}, {3144, "22032"},
+    };
+    for (size_t i = 0; strstr(message, "[MySQL]") && i < IL_COUNT(states); i++)
+        if (states[i].native == native)
+            memcpy(sqlstate, states[i].sqlstate, sizeof states[i].sqlstate);
 }
 
 /* Drops the "[vendor][driver]" prefix, and the lines after the first, which can quote a row. */
@@ -68,6 +86,7 @@ bool il_handle_check(il_context *cx, SQLRETURN code, SQLSMALLINT kind, SQLHANDLE
     SQLSMALLINT length = 0;
     SQLGetDiagRec(kind, handle, 1, (SQLCHAR *)sqlstate, &native, (SQLCHAR *)message, sizeof message,
                   &length);
+    restore_sqlstate(sqlstate, native, message);
     const char *text = essence(message);
     il_record_driver(cx, status_of(sqlstate, native, text), text, sqlstate, native, sql);
     return false;
@@ -88,6 +107,8 @@ SQLHSTMT il_statement_new(il_context *cx, il_odbc *odbc)
     /* A driver that has no timeouts leaves the wait to the server's own limit. */
     if (odbc->timeout_seconds)
         SQLSetStmtAttr(statement, SQL_ATTR_QUERY_TIMEOUT, il_as_pointer(odbc->timeout_seconds), 0);
+    if (odbc->holds_results)
+        SQLSetStmtAttr(statement, SQL_ATTR_CURSOR_TYPE, il_as_pointer(SQL_CURSOR_STATIC), 0);
     return statement;
 }
 

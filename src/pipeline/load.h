@@ -25,7 +25,8 @@ typedef struct il_load {
     const char *lock;
     bool locked;
     bool can_log;
-    bool records; /* it has state to write and a log entry to make */
+    bool awaits_stages; /* they are to be made just before the transaction */
+    bool records;       /* it has state to write and a log entry to make */
 
     il_target target;
     il_state state;

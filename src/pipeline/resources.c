@@ -156,11 +156,20 @@ static il_access target_access(incload_run *run)
     return IL_TO_WRITE;
 }
 
+/* A load that is known to be idle by now makes no table. */
+static bool make_stages(il_load *load)
+{
+    return !load->awaits_stages || load->reading.plan.idle ||
+           (il_stage_find_leftovers(&load->target, "") && il_merge_create_stages(&load->merge));
+}
+
 bool il_run_transact(incload_run *run)
 {
     il_context *cx = &run->object.cx;
     if (run->target->in_transaction)
         return il_ok(cx);
+    if (!il_run_each(run, make_stages))
+        return false;
     if (!il_db_begin(cx, run->target, target_access(run)))
         return explain_busy(run, run->loads);
     return !locks_rows(run) || lock_in_order(run, lock_row);

@@ -32,10 +32,9 @@ void incload_run_add(incload_run *run, incload_pipeline *pipeline)
 static bool build_early(il_load *load)
 {
     const il_target *target = &load->target;
-    if (il_stages_precede_transaction(&load->target))
-        il_stage_find_leftovers(&load->target, "");
     if (load->rewind_to && !target->table.exists)
         return true;
+    load->awaits_stages = il_stages_precede_transaction(&load->target) && !target->is_virtual;
     bool shared = target->partition.count && !target->table.exists && !load->is_dry;
     return (target->db->session.facts.transactional_ddl && !shared) || il_merge_build(&load->merge);
 }
@@ -44,6 +43,12 @@ static bool shadow(il_load *load)
 {
     return !load->is_dry || load->target.db->session.facts.transactional_ddl ||
            il_merge_shadow(&load->merge);
+}
+
+/* In a dry run a capture may begin the transaction itself. */
+static bool stage_early(il_load *load)
+{
+    return !load->is_dry || !load->awaits_stages || il_merge_create_stages(&load->merge);
 }
 
 static bool keeping_statements(incload_run *run, bool (*work)(incload_run *))
@@ -63,8 +68,8 @@ static bool begin(incload_run *run)
 {
     return il_run_connect(run) && il_run_lock(run) && il_run_each(run, il_load_prepare) &&
            il_run_each(run, shadow) && keeping_statements(run, build) &&
-           il_run_each(run, il_load_sample) && il_run_begin_snapshots(run) &&
-           il_run_each(run, il_load_plan);
+           il_run_each(run, stage_early) && il_run_each(run, il_load_sample) &&
+           il_run_begin_snapshots(run) && il_run_each(run, il_load_plan);
 }
 
 static bool extract(incload_run *run)

@@ -200,12 +200,15 @@ bool il_recorder_script(il_recorder *recorder, il_script *script)
     il_script_add_drops(script, recorder->sql.parent, recorder->id, "TRIGGER");
     (existed ? follow_columns : create_change_table)(recorder, &sql, script);
     script->statements = il_columns_plus(sql.cx, script->statements, triggers.statements);
+    il_script_add_if_known(script, &sql, "$drop_checker");
+    il_script_add_if_known(script, &sql, "$create_checker");
+    il_let_template(&sql, "checked", il_sql_has(&sql, "create_checker") ? "$watch()" : "$is_sound");
     if (existed)
         il_script_add(script, &sql, "$record_mark('R')");
     il_script_add(script, &sql,
                   "$create_view $watch AS SELECT $format AS format, $digest AS definition,"
                   " $columns AS published, ($incarnation) AS incarnation,"
-                  " CASE WHEN $is_sound THEN 1 ELSE 0 END AS is_sound,"
+                  " CASE WHEN $checked THEN 1 ELSE 0 END AS is_sound,"
                   " CASE WHEN $keeps_old THEN 1 ELSE 0 END AS keeps_old,"
                   " CASE WHEN $keeps_new THEN 1 ELSE 0 END AS keeps_new");
     return il_ok(sql.cx);

@@ -82,11 +82,13 @@ bool il_state_claim(il_state *state, bool was_read)
     il_let_template(sql, "unchanged", was_read ? "serial = $serial" : "1 = 1");
     odbc->timeout_seconds = sql->session->patience / 1000 + 1;
     il_let_count(sql, "seconds", odbc->timeout_seconds);
+    il_exec_if_known(sql, "$shorten_waits");
     state->claimed = il_exec_counted(
         sql,
         "$waiting_at_most($seconds) UPDATE $state SET serial = serial + 1 WHERE id = $id AND $unchanged",
         &rows);
     odbc->timeout_seconds = 0;
+    il_exec_if_known(sql, "$restore_waits");
     if (il_failed_in_class(sql->cx, "57014"))
         sql->cx->error->status = INCLOAD_ERROR_BUSY;
     return state->claimed && (rows == 1 || fail_overtaken(state));

@@ -126,7 +126,7 @@ bool il_calendar_prune(il_merge *merge, const char *needless)
     il_let_template(&scope, "needless", needless);
     il_let_template(
         &scope, "is_superseded",
-        "EXISTS (SELECT 1 FROM $ledger later WHERE $key[later.# = $ledger.#][ AND ]"
+        "EXISTS (SELECT 1 FROM $reread($ledger) later WHERE $key[later.# = $ledger.#][ AND ]"
         " AND later.incload_time > $ledger.incload_time AND later.incload_time < $horizon)");
     const char *last = il_query_text(&scope,
                                      "SELECT $text(MAX(incload_time)) FROM $ledger"

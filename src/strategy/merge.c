@@ -79,7 +79,7 @@ bool il_merge_prepare(il_merge *merge)
     return !merge->comparison || il_compare_check(merge);
 }
 
-static bool create_stages(il_merge *merge)
+bool il_merge_create_stages(il_merge *merge)
 {
     for (il_stage *stage = merge->stages; stage != merge->stages + IL_STAGES; stage++)
         if (stage->target && !il_stage_create(stage))
@@ -104,10 +104,7 @@ bool il_merge_shadow(il_merge *merge)
 
 bool il_merge_build(il_merge *merge)
 {
-    if (merge->target->is_virtual)
-        return true;
-    return il_ledger_build(merge) && il_target_build(merge->target) &&
-           (!il_stages_precede_transaction(merge->target) || create_stages(merge));
+    return merge->target->is_virtual || (il_ledger_build(merge) && il_target_build(merge->target));
 }
 
 il_select il_merge_select(il_merge *merge)

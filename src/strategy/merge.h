@@ -136,8 +136,9 @@ bool il_merge_prepare(il_merge *merge);
 
 /* For a dry run where DDL would last: has the tables that need some stand for copies. */
 bool il_merge_shadow(il_merge *merge);
-/* Makes the permanent tables, and the stages where they precede the transaction. */
+/* Makes the permanent tables. */
 bool il_merge_build(il_merge *merge);
+bool il_merge_create_stages(il_merge *merge);
 
 /* The change rows that the plan gives this strategy. */
 il_select il_merge_select(il_merge *merge);

@@ -12,9 +12,14 @@ il_column il_operation_column(il_sql *sql)
     return column;
 }
 
+static bool can_be_temporary(const il_sql *sql)
+{
+    return il_sql_has(sql, "temporary") && !il_sql_has(sql, "opens_temporary_once");
+}
+
 bool il_stages_precede_transaction(il_target *target)
 {
-    return !il_sql_has(&target->sql, "temporary") && !target->db->session.facts.transactional_ddl;
+    return !can_be_temporary(&target->sql) && !target->db->session.facts.transactional_ddl;
 }
 
 static const char *name_prefix(const il_target *target)
@@ -81,8 +86,13 @@ bool il_stage_create(il_stage *stage)
     il_sql sql = scope_of(stage, stage->target->sql.cx);
     if (stage->residence != IL_NOT_MADE)
         return il_ok(sql.cx);
-    if (!stage->promotable && il_sql_has(&sql, "temporary"))
+    if (!stage->promotable && can_be_temporary(&sql))
         return create_temporary(stage, &sql);
+    if (stage->target->db->in_transaction && il_stages_precede_transaction(stage->target))
+        return il_fail(sql.cx, INCLOAD_ERROR_USAGE, "internal error: making %s now would commit",
+                       stage->table.name);
+    if (il_sql_has(&sql, "stage_options"))
+        il_let_template(&sql, "table_options", "$stage_options");
     stage->residence =
         il_exec_text(&sql, il_table_ddl(&sql, &stage->table)) ? IL_NAMED : IL_NOT_MADE;
     if (stage->indexed.count && !stage->promotable)
