@@ -144,5 +144,8 @@ static const scenario scenarios[] = {
 void add_bank_tests(void)
 {
     route_set optional = rounds_asked_for() > 0 ? 0 : ACROSS_ENGINES | PLAIN_ODBC | TWO_HANDLES;
-    add_group_by(BY_SNAPSHOT | BY_CHANGES, (group){GROUP("bank", scenarios), .without = optional});
+    add_group_by(BY_SNAPSHOT | BY_SUBSCRIPTION,
+                 (group){GROUP("bank", scenarios), .without = optional});
+    add_group_by(BY_IMAGE | BY_LOG, (group){GROUP("bank", scenarios),
+                                            .without = optional ? optional | ONE_HANDLE : 0});
 }

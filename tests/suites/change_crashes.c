@@ -283,7 +283,7 @@ static const scenario crashes[] = {
      {AUDIT_TRAIL},
      {PUT("1,ant"), FOLLOWS, CALL(lose_the_target_after_each_step), TRAIL(THREE_ROUNDS)}},
     {"a failed run loses nothing",
-     EACH_ENGINE | ONE_HANDLE,
+     EACH_ENGINE,
      DEFAULTS,
      {
          PICKY_TARGET,

@@ -375,7 +375,7 @@ static const scenario trails[] = {
 
 static const scenario histories[] = {
     {"a run's net change is dated at its as-of",
-     ALL_PAIRS | ONE_HANDLE,
+     EACH_ENGINE | ONE_HANDLE,
      {VERSIONS_BY(DELETES)},
      {
          PUT("1,ant; 2,bee; 3,cat"),

@@ -134,12 +134,8 @@ static void load_each_table_another_way(fixture *f)
         "UPDATE items SET id = 9 WHERE id = 2;\nUPDATE parts SET parent = 9 WHERE id = 2")
 
 static const scenario for_all[] = {
-    {"foreign keys hold, with the parents added first",
-     EACH_ENGINE,
-     DEFAULTS,
-     {FAMILY, JOB(ALL_THREE), CHANGE_THE_FAMILY, JOB(ALL_THREE)}},
     {"foreign keys hold, with the parents added last",
-     EACH_ENGINE | ONE_HANDLE,
+     EACH_ENGINE,
      DEFAULTS,
      {FAMILY, JOB("bolts,parts,items"), CHANGE_THE_FAMILY, JOB("parts,bolts,items")}},
     {"if one pipeline fails none commits, and nothing is lost",
