@@ -2,6 +2,8 @@ examples = []
 foreach name : [
   'append',
   'batch-dates',
+  'control',
+  'drift',
   'history-deletes',
   'history-events',
   'history-full',
@@ -10,14 +12,30 @@ foreach name : [
   'image',
   'job',
   'log',
+  'minimal',
+  'procedure',
+  'queue',
+  'reader',
   'related-tables',
   'replace',
   'subscription',
-  'sync',
+  'transform',
   'upsert',
+  'verify',
+  'views',
 ]
-  examples += executable(name, name + '.c', dependencies: incload_dep)
+  examples += executable(name, name + '.c', dependencies: [incload_dep, threads_dep])
 endforeach
+
+examples += executable(
+  'sync',
+  'sync/describe.c', 'sync/flags.c', 'sync/load.c', 'sync/main.c', 'sync/report.c', 'sync/watch.c',
+  dependencies: incload_dep,
+)
+
+if add_languages('cpp', native: false, required: false)
+  executable('raii', 'raii.cpp', dependencies: incload_dep, override_options: 'cpp_std=c++17')
+endif
 
 # Like the suite, the check starts its own servers.
 builds_tests = dependency('cunit', required: get_option('tests')).found()
