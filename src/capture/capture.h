@@ -12,9 +12,10 @@ typedef struct il_reading il_reading;
 
 /* The operations are called in this order. All but `plan` are optional. */
 typedef struct il_capture_kind {
-    il_scope gives;      /* on an ordinary run */
-    bool needs_snapshot; /* even where it is alone, and reads on the target's connection */
-    bool rereads;        /* it can be asked for more rows than have changed */
+    il_scope gives;         /* on an ordinary run */
+    bool needs_snapshot;    /* even where it is alone, and reads on the target's connection */
+    bool waits_for_writers; /* of the source's server, which may be the target's too */
+    bool rereads;           /* it can be asked for more rows than have changed */
 
     /* Before any transaction or lock: looks at what is kept outside the target. */
     bool (*recall)(il_reading *reading);

@@ -293,7 +293,10 @@ il_columns il_cursor_bind_digested(il_cursor *cursor)
 {
     il_context *cx = cursor->sql.cx;
     const il_origin *origin = cursor->origin;
-    il_columns digested = il_columns_copy(cx, origin->chosen);
+    il_columns digested = {0};
+    IL_EACH (column, origin->chosen)
+        if (!il_origin_is_change_column(origin, column))
+            il_columns_add(cx, &digested, column);
     if (!il_origin_chosen(origin, cursor->column))
         il_columns_add(cx, &digested, cursor->column);
     add_condition(cx, &digested, origin->filter);

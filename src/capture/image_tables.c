@@ -219,10 +219,12 @@ static bool add_deleted_keys(il_sql *sql, il_spans deletes)
         sql, "is_unlisted",
         "NOT EXISTS (SELECT 1 FROM $increment incload_i WHERE incload_i.incload_operation = $1"
         " AND $key[incload_i.# = $2.#][ AND ])");
+    il_let_template(sql, "was",
+                    "($key[$expr]) IN (SELECT $key[incload_d.#] FROM $changes incload_d"
+                    " WHERE $wanted AND incload_d.incload_operation = $1)");
     while (deletes.count && il_ok(sql->cx)) {
         il_let(sql, "wanted",
-               il_spans_condition(sql, il_spans_take(&deletes),
-                                  "incload_d.incload_order BETWEEN $first AND $last"));
+               il_spans_condition(sql, il_spans_take(&deletes), "incload_d.incload_order"));
         il_exec(
             sql,
             "INSERT INTO $increment (incload_operation, $key)"
@@ -230,10 +232,8 @@ static bool add_deleted_keys(il_sql *sql, il_spans deletes)
             "  WHERE $wanted AND incload_d.incload_operation = 'D' AND $is_unlisted('D', incload_d)"
             "    AND NOT EXISTS (SELECT 1 FROM $source WHERE $key[$expr = incload_d.#"
             " AND NOT ($differs($expr, incload_d.#))][ AND ])");
-        il_exec(
-            sql,
-            "$add_puts $within AND $is_new AND $is_unlisted('U', $src)"
-            " AND ($key[$expr]) IN (SELECT $key[incload_d.#] FROM $changes incload_d WHERE $wanted)");
+        il_exec(sql, "$add_puts $within AND $is_unlisted('U', $src) AND $was('D')");
+        il_exec(sql, "$add_puts $within AND $is_unlisted('U', $src) AND $was('I') AND $is_new");
     }
     return il_ok(sql->cx);
 }

@@ -206,6 +206,7 @@ static void close_backlog(il_reading *reading)
 }
 
 static const il_capture_kind by_log = {.needs_snapshot = true,
+                                       .waits_for_writers = true,
                                        .describe = describe,
                                        .sample = sample,
                                        .plan = plan,

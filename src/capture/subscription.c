@@ -176,9 +176,7 @@ static bool advance(il_context *cx, il_part *part)
     sql.cx = cx;
     if (!s->wanted.count)
         return false;
-    il_let(&sql, "wanted",
-           il_spans_condition(&sql, il_spans_take(&s->wanted),
-                              "c.incload_order BETWEEN $first AND $last"));
+    il_let(&sql, "wanted", il_spans_condition(&sql, il_spans_take(&s->wanted), "c.incload_order"));
     il_let(&sql, "unwanted",
            reading->appetite->trail || needs_old_rows(reading) ? "'R'" : "'R', 'O'");
     part->from = il_origin_stand_in(

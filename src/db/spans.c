@@ -88,7 +88,8 @@ il_spans il_spans_take(il_spans *spans)
     return taken;
 }
 
-const char *il_spans_condition(const il_sql *sql, il_spans spans, const char *item)
+const char *il_spans_list(const il_sql *sql, il_spans spans, const char *item,
+                          const char *separator)
 {
     il_sql scope = il_sql_within(sql);
     il_buffer text = {0};
@@ -99,11 +100,17 @@ const char *il_spans_condition(const il_sql *sql, il_spans spans, const char *it
     for (size_t i = 0; i < spans.count; i++) {
         (void)snprintf(first, sizeof first, "%" PRId64, spans.at[i].first);
         (void)snprintf(last, sizeof last, "%" PRId64, spans.at[i].last);
-        il_buffer_add_text(&text, i ? " OR " : "(");
+        il_buffer_add_text(&text, i ? separator : "(");
         il_expand_into(&text, &scope, item);
     }
     il_buffer_add_text(&text, spans.count ? ")" : "1 = 0");
     return il_buffer_finish(sql->cx, &text);
+}
+
+const char *il_spans_condition(const il_sql *sql, il_spans spans, const char *number)
+{
+    return il_spans_list(sql, spans, il_format(sql->cx, "%s BETWEEN $first AND $last", number),
+                         " OR ");
 }
 
 const char *il_spans_write(il_context *cx, il_spans spans)

@@ -22,8 +22,11 @@ void il_spans_bind(il_sql *sql);
 il_spans il_spans_minus(il_context *cx, il_spans spans, il_spans other);
 /* Takes as many off the front as one statement should have. */
 il_spans il_spans_take(il_spans *spans);
-/* An item for each span, joined by OR. It can use $first and $last. */
-const char *il_spans_condition(const il_sql *sql, il_spans spans, const char *item);
+/* An item for each span, in parentheses. It can use $first and $last. */
+const char *il_spans_list(const il_sql *sql, il_spans spans, const char *item,
+                          const char *separator);
+/* The condition that a number, which is a template, lies in one of them. */
+const char *il_spans_condition(const il_sql *sql, il_spans spans, const char *number);
 
 /* The stored form is `1-5,9-9`. NULL reads as no spans. */
 const char *il_spans_write(il_context *cx, il_spans spans);

@@ -33,6 +33,7 @@
  *   truncates_silently   exists where TRUNCATE fires no trigger
  *   ids_in_gaps          query: the `id` of the change rows that lie in the $gaps
  *   delete_changes       deletes those that meet $1, and reads no others
+ *   delete_listed_changes  the same for those whose number is an `id` of the query $1
  *   row_print            a value that differs for rows that differ in $digested
  *   increment_view       creates the $view of an image's $increment, after increment_function
  *

@@ -117,6 +117,10 @@ const il_macro il_mysql_changes[] = {
      " ON c.incload_order > g.after_id AND c.incload_order < g.before_id",
      NULL},
     {"delete_changes", "DELETE $changes FROM $changes FORCE INDEX (PRIMARY) WHERE $1", NULL},
+    /* A list of numbers would be read as ranges. */
+    {"delete_listed_changes",
+     "DELETE $changes FROM $1 listed STRAIGHT_JOIN $changes FORCE INDEX (PRIMARY) ON incload_order = listed.id",
+     NULL},
     {"row_print", "$row_digest", NULL},
     {"increment_view",
      "CREATE VIEW $view AS SELECT incload_operation, $shown FROM $increment"

@@ -137,6 +137,7 @@ static bool describe_source(il_sql *sql, il_columns *columns)
     const char *nothing = il_expand(sql, "SELECT * FROM $source LIMIT 0");
     il_odbc_list_result(sql->cx, &sql->session->odbc, nothing, columns);
     IL_EACH (column, *columns) {
+        bool may_be_enum = column->type.kind == IL_TEXT && il_type_has(&column->type, IL_PADS);
         column->type = sql->session->driver->type_of_result(sql->cx, &column->type);
         column->type.traits |= may_be_enum ? IL_UNORDERED : 0;
     }

@@ -144,6 +144,7 @@ const il_macro il_postgres_changes[] = {
      " WHERE incload_order > g.after_id AND incload_order < g.before_id OFFSET 0) c",
      NULL},
     {"delete_changes", "DELETE FROM $changes WHERE $1", NULL},
+    {"delete_listed_changes", "$delete_changes(incload_order IN $1)", NULL},
     {"row_print", "$row_digest", NULL},
     /* A view on the table itself would forbid its owner to alter it. */
     {"increment_body",

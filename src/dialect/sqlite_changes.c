@@ -101,7 +101,8 @@ const il_macro il_sqlite_changes[] = {
      " ON c.incload_order > g.after_id AND c.incload_order < g.before_id",
      NULL},
     {"delete_changes", "DELETE FROM $changes WHERE $1", NULL},
-    {"row_print", "($digested[quote($expr)][ || ',' || ])", NULL},
+    {"delete_listed_changes", "$delete_changes(incload_order IN $1)", NULL},
+    {"row_print", "($digested[typeof($expr) || quote($spelled($expr))][ || ',' || ])", NULL},
     /* Naming the columns would forbid the table's owner to drop them. */
     {"increment_view",
      "CREATE VIEW $view AS SELECT * FROM $increment LEFT JOIN $table USING ($key)", NULL},

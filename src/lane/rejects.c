@@ -10,6 +10,8 @@
 
 enum { LONGEST_KEY_SHOWN = 80, LONGEST_ROW_KEPT = 1 << 20 };
 
+static const char is_rejected[] = " is rejected: ";
+
 static il_value cut(il_value value, size_t most)
 {
     size_t length = value.length < most ? value.length : most;
@@ -150,7 +152,9 @@ static bool refuse(il_transfer *transfer, const il_block *block, size_t row, con
     const il_rejects *rejects = transfer->rejects;
     il_context cx = {0};
     if (rejects && rejects->count < rejects->limit)
-        set_aside(transfer, block, row, il_format(&cx, "%sthe row%s", before, after));
+        set_aside(transfer, block, row,
+                  *before ? il_format(&cx, "%sthe row%s", before, after)
+                          : after + strlen(is_rejected));
     else
         il_record(transfer->cx, INCLOAD_ERROR_DATA, "%s%s%s%s%s",
                   rejects ? il_format(&cx, "more than the limit of %" PRIu64 " rows are rejected: ",
@@ -164,7 +168,7 @@ static bool refuse(il_transfer *transfer, const il_block *block, size_t row, con
 bool il_refuse_row(il_transfer *transfer, const il_block *block, size_t row, const char *reason)
 {
     il_context cx = {0};
-    refuse(transfer, block, row, "", il_format(&cx, " is rejected: %s", reason), "");
+    refuse(transfer, block, row, "", il_join(&cx, is_rejected, "", reason), "");
     il_context_clear(&cx);
     return il_ok(transfer->cx);
 }

@@ -51,9 +51,8 @@ void il_load_tell_progress(void *self, uint64_t more_rows)
     bool is_outgrown = load->expected_rows && load->expected_rows < load->rows_so_far;
     if (is_outgrown || load->cx->step > INCLOAD_STEP_EXTRACT)
         load->expected_rows = load->rows_so_far;
-    control->progress(control->progress_context,
-                      load->target.table.label ? load->target.table.label : load->pipeline->table,
-                      load->cx->step, load->rows_so_far, load->expected_rows);
+    control->progress(control->progress_context, load->pipeline->table, load->cx->step,
+                      load->rows_so_far, load->expected_rows);
 }
 
 /* Counting a query would run it twice. */
@@ -102,8 +101,8 @@ void il_load_tell_outcome(const il_load *load)
     const uint64_t *rows = load->merge.counts.rows;
     if (rows[INCLOAD_ROWS_REJECTED])
         il_control_log(load->control, INCLOAD_LEVEL_WARNING,
-                       "%" PRIu64 " rows for %s are rejected; see incload_rejects",
-                       rows[INCLOAD_ROWS_REJECTED], load->target.table.label);
+                       "%" PRIu64 " rows for %s are rejected%s", rows[INCLOAD_ROWS_REJECTED],
+                       load->target.table.label, load->is_dry ? "" : "; see incload_rejects");
     il_control_log(
         load->control, INCLOAD_LEVEL_INFO,
         "%s%s: %" PRIu64 " read, %" PRIu64 " inserted, %" PRIu64 " updated, %" PRIu64 " deleted",

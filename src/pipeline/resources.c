@@ -131,13 +131,14 @@ static bool lock_session(il_load *load)
 
 static bool reserve_row(il_load *load)
 {
-    return il_state_reserve(&load->state);
+    bool reserved = il_state_reserve(&load->state);
+    load->state.was_read = false;
+    return reserved;
 }
 
 static bool lock_row(il_load *load)
 {
-    bool was_read = !load->target.db->session.facts.transactional_ddl;
-    return il_state_claim(&load->state, was_read);
+    return il_state_claim(&load->state);
 }
 
 static bool locks_rows(incload_run *run)
@@ -176,13 +177,17 @@ bool il_run_transact(incload_run *run)
 }
 
 /* Where DDL would commit and no session lock exists, the tables are made before the lock is had,
- * and taking it then checks that no other run came in between. */
+ * and taking it then checks that no other run came in between. So too where a capture would wait
+ * for it. */
 bool il_run_lock(incload_run *run)
 {
     if (il_db_has_locks(&run->object.cx, run->target))
         return lock_in_order(run, lock_session);
     if (locks_rows(run) && !il_run_each(run, reserve_row))
         return false;
+    IL_EACH_LOAD (load, run)
+        if (locks_rows(run) && load->pipeline->capture->kind->waits_for_writers)
+            return true;
     return !run->target->session.facts.transactional_ddl || il_run_transact(run);
 }
 

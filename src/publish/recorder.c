@@ -98,9 +98,7 @@ bool il_recorder_survey(il_recorder *recorder, il_spans spans, il_survey *survey
     il_let_template(&sql, "tally", "SUM(CASE WHEN incload_operation = $1 THEN 1 ELSE 0 END)");
     while (spans.count && il_ok(sql.cx)) {
         il_rows row;
-        il_let(&sql, "wanted",
-               il_spans_condition(&sql, il_spans_take(&spans),
-                                  "incload_order BETWEEN $first AND $last"));
+        il_let(&sql, "wanted", il_spans_condition(&sql, il_spans_take(&spans), "incload_order"));
         il_query(
             &sql,
             "SELECT COUNT(*), $tally('I') - $tally('D'), MIN(incload_order), MAX(incload_order),"
@@ -122,15 +120,15 @@ bool il_recorder_survey(il_recorder *recorder, il_spans spans, il_survey *survey
  * each range stops before its own last row, which is then deleted by its number. */
 bool il_recorder_forget(il_recorder *recorder, il_spans spans)
 {
-    static const char *const items[] = {"incload_order >= $first AND incload_order < $last",
-                                        "incload_order = $last"};
     il_sql sql = il_sql_within(&recorder->sql);
     while (spans.count && il_ok(sql.cx)) {
         il_spans some = il_spans_take(&spans);
-        for (size_t i = 0; i < IL_COUNT(items); i++) {
-            il_let(&sql, "forgotten", il_spans_condition(&sql, some, items[i]));
-            il_exec(&sql, "$delete_changes($forgotten)");
-        }
+        il_let(
+            &sql, "starts",
+            il_spans_list(&sql, some, "incload_order >= $first AND incload_order < $last", " OR "));
+        il_let(&sql, "ends", il_spans_list(&sql, some, "SELECT $last AS id", " UNION ALL "));
+        il_exec(&sql, "$delete_changes($starts)");
+        il_exec(&sql, "$delete_listed_changes($ends)");
     }
     return il_ok(sql.cx);
 }

@@ -36,6 +36,7 @@ bool il_state_read(il_state *state)
                " FROM $state WHERE id = $id",
                &row))
         return false;
+    state->was_read = true;
     state->stored = row.count > 0;
     state->bond = (il_bond){il_rows_at(&row, 0, 0), il_rows_at(&row, 0, 1), il_rows_at(&row, 0, 2),
                             il_rows_at(&row, 0, 3), il_rows_at(&row, 0, 4)};
@@ -73,13 +74,13 @@ static bool fail_overtaken(const il_state *state)
     return il_fail(state->sql.cx, INCLOAD_ERROR_BUSY, "another run committed meanwhile");
 }
 
-bool il_state_claim(il_state *state, bool was_read)
+bool il_state_claim(il_state *state)
 {
     il_sql *sql = &state->sql;
     il_odbc *odbc = &sql->session->odbc;
     uint64_t rows = 0;
     il_let_count(sql, "serial", (uint64_t)state->serial);
-    il_let_template(sql, "unchanged", was_read ? "serial = $serial" : "1 = 1");
+    il_let_template(sql, "unchanged", state->was_read ? "serial = $serial" : "1 = 1");
     odbc->timeout_seconds = sql->session->patience / 1000 + 1;
     il_let_count(sql, "seconds", odbc->timeout_seconds);
     il_exec_if_known(sql, "$shorten_waits");

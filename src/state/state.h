@@ -29,6 +29,7 @@ typedef struct il_state {
 
     bool is_read_only; /* in a dry run, which may also find that there are no tables */
     bool is_missing;
+    bool was_read;
     bool stored;    /* it has a row */
     bool claimed;   /* the row is locked by this transaction */
     int64_t serial; /* counts the commits */
@@ -51,7 +52,7 @@ bool il_state_reserve(il_state *state);
 
 /* Locks the row until the transaction ends, where a database has no session locks. If the state
  * was read before, it must not have changed since. */
-bool il_state_claim(il_state *state, bool was_read);
+bool il_state_claim(il_state *state);
 
 /* Refuses state that was recorded for something else, unless @p rebind. */
 bool il_state_check(il_state *state, const il_bond *bond, bool rebind, bool *keep_position);

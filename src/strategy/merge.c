@@ -236,6 +236,8 @@ static void count_unchanged(il_merge *merge)
     uint64_t seen = rows[INCLOAD_ROWS_READ] + merge->absent;
     uint64_t changed = rows[INCLOAD_ROWS_REJECTED] + rows[INCLOAD_ROWS_INSERTED] +
                        rows[INCLOAD_ROWS_UPDATED] + rows[INCLOAD_ROWS_DELETED];
+    if (merge->comparison && !merge->comparison->mends)
+        changed += rows[INCLOAD_ROWS_MISSING] + rows[INCLOAD_ROWS_DIFFERING];
     rows[INCLOAD_ROWS_UNCHANGED] = seen > changed ? seen - changed : 0;
 }
 
