@@ -41,6 +41,20 @@ void add_alteration_tests(void);
 void add_slot_tests(void);
 void add_job_tests(void);
 void add_bank_tests(void);
+void add_host_row_tests(void);
+void add_reader_tests(void);
+void add_procedure_tests(void);
+void add_transform_tests(void);
+void add_drift_tests(void);
+void add_reject_tests(void);
+void add_dry_run_tests(void);
+void add_verify_tests(void);
+void add_progress_tests(void);
+void add_stopping_tests(void);
+void add_transient_tests(void);
+void add_nightly_batch_tests(void);
+void add_polling_site_tests(void);
+void add_reporting_cache_tests(void);
 void add_property_tests(void);
 
 #endif
