@@ -65,7 +65,8 @@ INCLOAD_API void incload_pipeline_set_as_of(incload_pipeline *pipeline, const ch
 /**
  * Pass the rows through @p transform on their way to the stage. It sees the loaded columns under
  * the target's names, and can change, drop and reject rows. It must treat a row the same way each
- * time.
+ * time, and leave alone the column of a partition, batch or window, and a key that is looked up in
+ * the source.
  */
 INCLOAD_API void incload_pipeline_set_transform(incload_pipeline *pipeline,
                                                 incload_block_callback transform, void *context);
@@ -102,10 +103,14 @@ INCLOAD_API void incload_pipeline_set_control(incload_pipeline *pipeline, incloa
 /** Restrict the lanes. The default is ::INCLOAD_LANE_AUTO. */
 INCLOAD_API void incload_pipeline_set_lane(incload_pipeline *pipeline, incload_lane lane);
 
-/** Read over another connection from the next run on, such as one from the host's pool. */
+/** Read over another connection, such as one from the host's pool; NULL goes back to the source's.
+ */
 INCLOAD_API void incload_pipeline_set_source_db(incload_pipeline *pipeline, incload_db *source);
 
-/** Write over another connection from the next run on. */
+/**
+ * Write over another connection. NULL lets go of it, so that a pool can have its handle back; the
+ * pipeline may be made with NULL too, and needs a connection only to run.
+ */
 INCLOAD_API void incload_pipeline_set_target_db(incload_pipeline *pipeline, incload_db *target);
 
 /**
@@ -161,7 +166,8 @@ typedef void (*incload_key_callback)(void *context, incload_count difference, si
 /**
  * Compare the whole source, or a window's range, with the target's live rows or open versions, and
  * change nothing. The report counts the differences, and @p callback, which may be NULL, gets their
- * keys. Not for batches, audit trails, the host's deltas, or history that rows date themselves.
+ * keys if there are any. Not for batches, audit trails, the host's deltas, or history that rows
+ * date themselves.
  */
 INCLOAD_API incload_status incload_pipeline_verify(incload_pipeline *pipeline,
                                                    incload_key_callback callback, void *context,

@@ -180,13 +180,9 @@ const char *il_moment_cut(il_context *cx, il_moment moment, const il_type *type)
 
 static int64_t to_seconds(const il_moment *moment)
 {
-    struct tm parts = {.tm_year = moment->year - 1900,
-                       .tm_mon = moment->month - 1,
-                       .tm_mday = moment->day,
-                       .tm_hour = moment->hour,
-                       .tm_min = moment->minute,
-                       .tm_sec = moment->second};
-    return timegm(&parts);
+    return first_second +
+           ((il_moment_days(moment) * 24 + moment->hour) * 60 + moment->minute) * 60 +
+           moment->second;
 }
 
 static il_moment from_seconds(time_t seconds, int32_t nanosecond)

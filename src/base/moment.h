@@ -39,6 +39,15 @@ const char *il_moment_text(il_context *cx, const il_moment *moment, il_spelling 
 /* A reading of the clock, cut to what a type can hold. */
 const char *il_moment_cut(il_context *cx, il_moment moment, const il_type *type);
 
+/* Days since 0001-01-01. Its years start in March, so that a leap day is their last. */
+static inline int64_t il_moment_days(const il_moment *moment)
+{
+    int64_t year = moment->year - (moment->month < 3);
+    int month = (moment->month + 9) % 12;
+    return year * 365 + year / 4 - year / 100 + year / 400 + (153 * month + 2) / 5 + moment->day -
+           307;
+}
+
 /* The result stays within the years 1 to 9999. */
 void il_moment_add(il_moment *moment, int64_t seconds);
 

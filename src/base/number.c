@@ -52,15 +52,6 @@ bool il_number_parse(il_number *number, const char *text, size_t length)
     return at == end;
 }
 
-/* The digit at an index from the first significant one; zero beyond either end. */
-static int digit_at(const il_number *number, long index)
-{
-    if (index < 0 || index >= number->count)
-        return 0;
-    const char *at = number->digits + index;
-    return at[number->dot && at >= number->dot] - '0';
-}
-
 long il_number_scale(const il_number *number)
 {
     return number->count > number->point ? number->count - number->point : 0;
@@ -73,8 +64,8 @@ static int compare_magnitudes(const il_number *a, const il_number *b)
     if (a->point != b->point)
         return a->point < b->point ? -1 : 1;
     for (long i = 0; i < a->count || i < b->count; i++)
-        if (digit_at(a, i) != digit_at(b, i))
-            return digit_at(a, i) - digit_at(b, i);
+        if (il_number_digit(a, i) != il_number_digit(b, i))
+            return il_number_digit(a, i) - il_number_digit(b, i);
     return 0;
 }
 
@@ -92,7 +83,7 @@ bool il_number_is_int(const il_number *number, uint32_t bits, bool is_unsigned)
     uint64_t magnitude = 0;
     for (long i = 0; i < number->point; i++)
         if (__builtin_mul_overflow(magnitude, 10U, &magnitude) ||
-            __builtin_add_overflow(magnitude, (unsigned)digit_at(number, i), &magnitude))
+            __builtin_add_overflow(magnitude, (unsigned)il_number_digit(number, i), &magnitude))
             return false;
     uint64_t largest = UINT64_MAX >> (64 - bits + !is_unsigned);
     return magnitude - number->negative <= largest;
@@ -107,7 +98,7 @@ void il_number_write(il_buffer *out, const il_number *number, long scale)
     for (long i = number->point > 0 ? 0 : number->point - 1; i < number->point + scale; i++) {
         if (i == number->point)
             il_buffer_add_char(out, '.');
-        il_buffer_add_char(out, (char)('0' + digit_at(number, i)));
+        il_buffer_add_char(out, (char)('0' + il_number_digit(number, i)));
     }
 }
 
@@ -121,8 +112,8 @@ static void combine(il_buffer *out, const il_number *big, const il_number *small
         return;
     int carry = 0;
     for (long place = scale - 1; place >= -whole; place--) {
-        int sum = digit_at(big, big->point + place) + carry +
-                  sign * digit_at(small, small->point + place);
+        int sum = il_number_digit(big, big->point + place) + carry +
+                  sign * il_number_digit(small, small->point + place);
         carry = sum < 0 ? -1 : sum / 10;
         text[whole + place + (place >= 0)] = (char)('0' + (sum + 10) % 10);
     }

@@ -18,6 +18,15 @@ typedef struct il_number {
 /* Accepts a sign, digits with a point, and an exponent. The text must outlive the number. */
 bool il_number_parse(il_number *number, const char *text, size_t length);
 
+/* The digit at an index from the first significant one; zero beyond either end. */
+static inline int il_number_digit(const il_number *number, long index)
+{
+    if (index < 0 || index >= number->count)
+        return 0;
+    const char *at = number->digits + index;
+    return at[number->dot && at >= number->dot] - '0';
+}
+
 long il_number_scale(const il_number *number);
 int il_number_compare(const il_number *a, const il_number *b);
 

@@ -87,6 +87,7 @@ struct il_reading {
     bool from_start;  /* the position is void */
     bool starts_over; /* the target has none of what was delivered */
     bool rebinds;
+    bool odbc_only;
     bool is_dry;       /* nothing in the source may change */
     bool is_exhausted; /* the host has supplied no row */
     il_columns key;    /* the pipeline's, as columns of the origin and without the partition */

@@ -1,5 +1,6 @@
 /* From the slot's messages to the rows of each pipeline's backlog. */
 #include "capture/log.h"
+#include "lane/lane.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -188,8 +189,10 @@ static bool hear(il_context *cx, listener *l, const il_message *message)
                                 : l->skips || change(cx, l, message);
 }
 
-static bool decode(decoder *d, il_value bytes)
+/* Returns whether to go on. */
+static bool decode(void *self, il_value bytes)
 {
+    decoder *d = self;
     il_message message;
     bool is_sound = il_message_parse(&message, bytes);
     d->messages++;
@@ -198,8 +201,10 @@ static bool decode(decoder *d, il_value bytes)
         d->committed = (int64_t)message.position;
     for (size_t i = 0; is_sound && !d->has_stopped && i < d->count; i++)
         is_sound = hear(d->cx, &d->listeners[i], &message);
-    return is_sound || il_fail(d->cx, INCLOAD_ERROR_DATABASE,
-                               "the slot gave a message that is not of pgoutput's protocol");
+    if (!is_sound)
+        il_record(d->cx, INCLOAD_ERROR_DATABASE,
+                  "the slot gave a message that is not of pgoutput's protocol");
+    return is_sound && !d->has_stopped;
 }
 
 static bool gather_listeners(decoder *d, il_logged *log)
@@ -229,7 +234,12 @@ static bool read_messages(decoder *d, il_logged *log)
     il_select select = {.from = il_expand(&sql, "$log_messages"),
                         .where = "1 = 1",
                         .columns = il_columns_of(&data)};
-    il_stream *stream = il_stream_open(d->cx, log->follower.reading->origin->db, &select);
+    const il_reading *reading = log->follower.reading;
+    if (!reading->odbc_only &&
+        il_copy_values(d->cx, reading->origin->db,
+                       il_expand(&sql, "SELECT data FROM $log_messages"), decode, d) != IL_DECLINED)
+        return il_ok(d->cx);
+    il_stream *stream = il_stream_open(d->cx, reading->origin->db, &select);
     il_block block = {0};
     while (stream && !d->has_stopped && il_stream_read(d->cx, stream, &block) && block.rows)
         for (size_t row = 0; row < block.rows && !d->has_stopped && il_ok(d->cx); row++)

@@ -18,6 +18,8 @@ const char *il_watermark_current(const il_reading *reading);
 
 /* After the plan: the condition for the rows that a later run may read again. */
 const char *il_watermark_recent(const il_reading *reading);
+/* After a repair, the recent rows may be as they were at the last run and yet not the target's. */
+void il_watermark_forget_tallies(il_reading *reading);
 /* Sets the position that the reading saves to a mark that the host chose, or to none. */
 bool il_watermark_move(il_reading *reading, const char *mark);
 

@@ -1,4 +1,5 @@
 /* The watermark capture: its position, its store, and marks that others set. */
+#include "capture/notes.h"
 #include "capture/tracker.h"
 
 static bool recall(il_reading *reading)
@@ -26,6 +27,12 @@ const char *il_watermark_recent(const il_reading *reading)
     il_let(&sql, "near", il_cursor_near(&t->cursor, t->new.floor));
     il_let(&sql, "stamped", il_cursor_from(&t->cursor, t->new.floor));
     return il_expand(&sql, "$near AND ($stamped OR $cursor IS NULL)");
+}
+
+void il_watermark_forget_tallies(il_reading *reading)
+{
+    const char *notes = il_notes_outside(reading->cx, reading->after.progress, "recent=");
+    reading->after.progress = il_notes_outside(reading->cx, notes, "unstamped=");
 }
 
 static bool open(il_reading *reading)

@@ -15,7 +15,8 @@ static bool check_settings(il_reading *reading)
                        "the cursor %s is a number, so its mark cannot follow the clock; advance to "
                        "the largest value, or choose a date or time cursor",
                        reading->cursor->name);
-    if (t->settings->has_overlap || !table->exists || !il_sql_has(&sql, "cached_sequence"))
+    if (t->settings->has_overlap || !table->exists || !il_sql_has(&sql, "cached_sequence") ||
+        il_columns_find(reading->origin->computed, reading->cursor->name))
         return true;
     il_let_value(&sql, "relation", table->sql);
     il_let_value(&sql, "column", reading->cursor->name);

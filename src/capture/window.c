@@ -167,7 +167,7 @@ static const char *condition_on_target(il_reading *reading, const range *wanted)
     const il_target *target = reading->target;
     const il_column *loaded =
         il_target_column(target, il_origin_chosen(reading->origin, reading->cursor));
-    if (!loaded || target->is_empty)
+    if (!loaded || target->is_empty || target->is_virtual)
         return NULL;
     il_origin held = {
         .db = target->db, .sql = il_sql_within(&target->sql), .label = target->table.label};

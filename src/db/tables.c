@@ -167,7 +167,10 @@ const char *il_table_ddl(const il_sql *sql, const il_table *table)
     il_let_list(&scope, "primary", table->key);
     il_let_template(&scope, "key", table->key.count ? ", PRIMARY KEY ($primary)" : "");
     il_let_template(&scope, "room", table->is_updated ? "$room_for_updates" : "");
-    return il_expand(&scope, "CREATE TABLE $table ($definitions$key)$table_options$room");
+    il_let_template(&scope, "if_target", table->is_target ? "$1" : "");
+    return il_expand(
+        &scope,
+        "CREATE TABLE $table ($definitions$key$if_target($note_inside))$table_options$if_target($note_after)$room");
 }
 
 const char *il_index_ddl(const il_sql *sql, const il_table *table, il_columns indexed,

@@ -58,6 +58,8 @@ static bool respell(il_sql *sql, const il_column *old, const il_column *new)
     il_let_count(sql, "scale", type->scale > 0 ? (uint64_t)type->scale : 0);
     if (old->type.kind == IL_DATE && type->kind != IL_DATE)
         return il_exec_text(sql, il_expand_for(sql, new, "$respell_dates"));
+    if (old->type.kind == IL_FLOAT)
+        return il_exec_text(sql, il_expand_for(sql, new, "$respell_floats"));
     return type->kind != IL_DECIMAL || il_type_has(type, IL_APPROXIMATE) ||
            il_exec_text(sql, il_expand_for(sql, new, "$respell_decimals"));
 }
@@ -70,7 +72,8 @@ static bool rewrite_ddl(il_sql *sql, const il_column *old, const il_column *new)
     il_let_value(sql, "new_type", new->type.native);
     il_let_count(sql, "version", (uint64_t)il_query_int(sql, "$ddl_version") + 1);
     if (il_exec(sql, "$unlock_ddl") && il_exec(sql, "$write_ddl"))
-        il_exec(sql, "$ddl_version = $version");
+        il_query_text(sql,
+                      "$ddl_version = $version"); /* the driver runs it only when it is fetched */
     il_exec(&last, "$lock_ddl");
     il_context_clear(&cx);
     return il_ok(sql->cx) && respell(sql, old, new);

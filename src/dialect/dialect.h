@@ -18,6 +18,7 @@ typedef struct il_table {
     bool exists;
     bool transactional;
     bool is_updated;         /* for a new table: its rows will be changed in place */
+    bool is_target;          /* for a new table: it gets a note of who made it */
     bool versioned;          /* $row_version works on it */
     const char *incarnation; /* changes when it is dropped and made again; NULL if unknown */
     il_columns columns;

@@ -232,6 +232,16 @@ static const il_macro macros[] = {
     {"change_type", "ALTER TABLE $1 MODIFY # $type", NULL},
     {"table_ddl", "SHOW CREATE TABLE $table", NULL},
     {"widen", "ALTER TABLE $table MODIFY # $native$rest", NULL},
+    {"note_after", " COMMENT 'Made by libincload'", NULL},
+    {"is_noted",
+     "SELECT INSTR(table_comment, 'Made by libincload') FROM information_schema.tables"
+     " WHERE table_schema = $schema_name AND table_name = $table_name",
+     NULL},
+    /* JSON is a text with a constraint. */
+    {"list_json_columns",
+     "SELECT constraint_name FROM information_schema.check_constraints"
+     " WHERE constraint_schema = $schema_name AND table_name = $table_name AND check_clause LIKE 'json_valid(%)'",
+     NULL},
     {"copy_shape", "CREATE TABLE $shadow LIKE $table", NULL},
     {"estimate_rows",
      "SELECT table_rows FROM information_schema.tables"

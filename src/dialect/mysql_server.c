@@ -35,6 +35,7 @@ const il_macro il_mysql_server_macros[] = {
     {"create_checker", "CREATE FUNCTION $watch() RETURNS int READS SQL DATA RETURN $is_sound",
      NULL},
 
+    {"list_json_columns", "SELECT 1 LIMIT 0", NULL},
     {"spool_fill",
      "INSERT INTO $spool ($selected) SELECT $selected[$expr] FROM $source WHERE $wanted", NULL},
     {"spool_leaves_snapshot", "", NULL},

@@ -13,6 +13,20 @@ static const char *exact(const il_column *column)
     return il_type_has(type, IL_INEXACT) ? "($1 COLLATE \"C\")" : "$1";
 }
 
+/* The hash of a number drops its sign, and that of 64 bits folds them into 32. */
+static const char *hashable(const il_column *column)
+{
+    static const char *const forms[] = {[IL_DECIMAL] = "numeric_send(CAST($1 AS numeric))",
+                                        [IL_TIME] = "time_send($1)",
+                                        [IL_TIMESTAMP] = "timestamp_send($1)",
+                                        [IL_INSTANT] = "timestamptz_send($1)",
+                                        [IL_OTHER] = NULL};
+    const il_type *type = &column->type;
+    if (type->kind == IL_INT && type->size == 64)
+        return "int8send($1)";
+    return forms[type->kind] ? forms[type->kind] : "$exact($1)";
+}
+
 /* An explicit cast would cut a long text, where the assignment refuses it. */
 static const char *parameter(const il_column *column)
 {
@@ -57,7 +71,8 @@ static const il_macro macros[] = {
     /* A record's hash is a weighted sum of its fields', so it is mixed again before rows are added
        up. */
     {"quick_row_digest",
-     "hashtextextended(hash_record_extended(ROW($digested[$exact($expr)]), 0)::text, 0)", NULL},
+     "hashtextextended(hash_record_extended(ROW($digested[$hashable($expr)]), 0)::text, 0)", NULL},
+    {"hashable", NULL, hashable},
     {"row_version", "hashtidextended($source.ctid, $source.xmin::text::bigint)", NULL},
     /* Any role sees all of pg_locks. A standby has none of these locks, but knows the ids. */
     {"open_writers",

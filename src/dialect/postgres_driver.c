@@ -188,6 +188,9 @@ static const il_macro macros[] = {
     {"widen", "ALTER TABLE $table ALTER # TYPE $type", NULL},
     /* The loads of other partitions may be adding it too. */
     {"add_column", "ALTER TABLE $1 ADD IF NOT EXISTS $2", NULL},
+    {"note_table", "COMMENT ON TABLE $target IS 'Made by libincload'", NULL},
+    {"is_noted",
+     "SELECT strpos(obj_description($relation::regclass, 'pg_class'), 'Made by libincload')", NULL},
     {"constant", "CAST($1 AS $native)", NULL},
     {"estimate_rows", "SELECT reltuples::bigint FROM pg_class WHERE oid = $relation::regclass",
      NULL},

@@ -207,6 +207,8 @@ static const il_macro macros[] = {
     /* A declared type says nothing of how rows are stored, so its text can be edited. */
     {"table_ddl",
      "SELECT sql FROM $schema.sqlite_master WHERE type = 'table' AND name = $table_name", NULL},
+    {"note_inside", " /* Made by libincload */", NULL},
+    {"is_noted", "SELECT instr(sql, 'Made by libincload') FROM ($table_ddl)", NULL},
     {"ddl_version", "PRAGMA $schema.schema_version", NULL},
     {"unlock_ddl", "PRAGMA writable_schema = ON", NULL},
     {"write_ddl",
@@ -218,6 +220,10 @@ static const il_macro macros[] = {
     {"respell_decimals",
      "UPDATE $table SET # = $padded(CASE typeof(#) WHEN 'real' THEN printf('%.*f', $old_scale, #)"
      " ELSE CAST(# AS text) END) WHERE # GLOB '*[0-9]'",
+     NULL},
+    /* The double that equals a float: multiplying by 2^29 + 1 splits off its first 24 bits. */
+    {"respell_floats",
+     "UPDATE $table SET # = # * 536870913.0 - (# * 536870913.0 - #) WHERE abs(#) BETWEEN 1e-37 AND 1e39",
      NULL},
     {"padded",
      "CASE WHEN $scale = 0 THEN $1 WHEN instr($1, '.') = 0 THEN $1 || '.' || $zeros($scale)"

@@ -174,6 +174,10 @@ const il_macro il_standard_macros[] = {
 
     /* ---- Tables. ---- */
 
+    /* A target is noted as the library's, in or after its definitions or else by $note_table. The
+     * query $is_noted tells it from one that a user has put in its place. */
+    {"note_inside", "", NULL},
+    {"note_after", "", NULL},
     {"table_options", "", NULL},
     {"room_for_updates", "", NULL},
     {"change_type", "ALTER TABLE $1 ALTER COLUMN # SET DATA TYPE $type", NULL},

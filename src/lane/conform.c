@@ -112,9 +112,10 @@ static bool *list_needed_values(const il_transfer *transfer)
     size_t time = il_transfer_place(transfer, "incload_time");
     for (size_t i = 0; needed && i < transfer->written.count; i++) {
         const il_column *loaded = il_columns_find(target->loaded, transfer->written.at[i].name);
-        needed[i] =
-            i == time ||
-            (loaded && (loaded->not_null || il_columns_find(transfer->rejects->key, loaded->name)));
+        needed[i] = i == time ||
+                    (loaded &&
+                     (loaded->not_null || (transfer->rejects->needs_key &&
+                                           il_columns_find(transfer->rejects->key, loaded->name))));
     }
     return needed;
 }

@@ -1,7 +1,8 @@
-/* COPY into a PostgreSQL stage: as a binary stream from another PostgreSQL, or as text from blocks.
+/* COPY into a PostgreSQL stage: as a binary stream from another PostgreSQL, or from blocks.
  * The stage is made and committed by its own session, and published by the run's transaction. */
 #include "lane/lane.h"
 
+#include "lane/copy_rows.h"
 #include "lane/libpq.h"
 
 #include <endian.h>
@@ -14,6 +15,7 @@ typedef struct copier {
     PGconn *in;
     PGconn *out;
     il_buffer pending;
+    bool is_binary;
     il_value *fields;
     uint64_t uncounted; /* rows */
 } copier;
@@ -42,6 +44,8 @@ static bool begin_copy_in(copier *c, bool binary)
         &sql, stage->residence == IL_APART
                   ? "BEGIN; COPY $stage ($written) FROM STDIN (FORMAT $format)"
                   : "BEGIN; $create; COPY $stage ($written) FROM STDIN (FORMAT $format, FREEZE)");
+    if (il_ok(sql.cx))
+        il_observe(sql.session, statements + strlen("BEGIN; "), true);
     return il_ok(sql.cx) && il_libpq_exec(c->in, statements, PGRES_COPY_IN);
 }
 
@@ -49,6 +53,14 @@ static bool end_copy_in(copier *c)
 {
     return send_pending(c) && PQputCopyEnd(c->in, NULL) == 1 && il_libpq_copy_succeeded(c->in) &&
            il_libpq_exec(c->in, "COMMIT", PGRES_COMMAND_OK);
+}
+
+static bool ask_for_rows(PGconn *session, il_odbc *watched, const char *statements)
+{
+    il_odbc_mark_wait(watched);
+    bool begun = il_libpq_exec(session, statements, PGRES_COPY_OUT);
+    il_odbc_mark_wait(watched);
+    return begun;
 }
 
 /* The binary format has no conversions, so each value is cast to the very type of its column. */
@@ -67,10 +79,7 @@ static bool begin_copy_out(copier *c)
                   " SET TRANSACTION SNAPSHOT $snapshot;"
                   " COPY (SELECT $selected[CAST($expr AS $native)] FROM $source WHERE $wanted)"
                   " TO STDOUT (FORMAT binary)");
-    il_odbc_mark_wait(&sql.session->odbc);
-    bool begun = il_ok(sql.cx) && il_libpq_exec(c->out, statements, PGRES_COPY_OUT);
-    il_odbc_mark_wait(&sql.session->odbc);
-    return begun;
+    return il_ok(sql.cx) && ask_for_rows(c->out, &sql.session->odbc, statements);
 }
 
 /* A tuple is a count of fields, and for each its length, which is -1 for NULL, and its bytes. */
@@ -105,30 +114,34 @@ static bool is_kept(copier *c, il_value tuple)
 }
 
 /* Each message is a tuple, or the trailer. The first has the stream's header before it. */
-static void relay_message(copier *c, il_value message, bool is_first)
+static il_value tuple_of(il_value message, bool is_first)
 {
     size_t header = is_first && message.length >= HEADER_BYTES ? HEADER_BYTES : 0;
-    il_value tuple = {message.data + header, message.length - header, IL_AS_BLOB};
+    return (il_value){message.data + header, message.length - header, IL_AS_BLOB};
+}
+
+static void relay_message(copier *c, il_value message, bool is_first)
+{
+    il_value tuple = tuple_of(message, is_first);
     bool is_row = tuple.length > sizeof(int16_t);
     bool kept = !is_row || is_kept(c, tuple);
     c->uncounted += is_row;
     c->transfer->rows_staged += is_row && kept;
-    il_buffer_add(&c->pending, message.data, kept ? message.length : header);
+    il_buffer_add(&c->pending, message.data, kept ? message.length : message.length - tuple.length);
 }
 
 /* The server sends 8 kB at a time, and is slowed by waking a reader for each. So a reader that has
  * caught up stays away for a moment. */
-static int next_message(copier *c, char **message)
+static int next_message(PGconn *session, il_odbc *watched, char **message)
 {
-    PGconn *session = c->out;
     int length = PQgetCopyData(session, message, 1);
     if (length != 0)
         return length;
     if (poll(&(struct pollfd){.fd = PQsocket(session), .events = POLLIN}, 1, 0) == 0)
         il_pause(1);
-    il_odbc_mark_wait(&c->transfer->source->session.odbc);
+    il_odbc_mark_wait(watched);
     length = PQgetCopyData(session, message, 0);
-    il_odbc_mark_wait(&c->transfer->source->session.odbc);
+    il_odbc_mark_wait(watched);
     return length;
 }
 
@@ -146,7 +159,10 @@ static bool relay(copier *c)
     int length = 0;
     c->fields = il_alloc(cx, c->transfer->written.count, sizeof *c->fields);
     il_transfer_start(c->transfer);
-    for (bool first = true; il_ok(cx) && (length = next_message(c, &message)) > 0; first = false) {
+    for (bool first = true;
+         il_ok(cx) &&
+         (length = next_message(c->out, &c->transfer->source->session.odbc, &message)) > 0;
+         first = false) {
         relay_message(c, (il_value){message, (size_t)length, IL_AS_BLOB}, first);
         PQfreemem(message);
         if ((c->pending.length >= SEND_BYTES && !send_pending(c)) ||
@@ -157,35 +173,14 @@ static bool relay(copier *c)
            il_libpq_exec(c->out, "ROLLBACK", PGRES_COMMAND_OK);
 }
 
-static void add_field(il_buffer *out, il_value value, char separator)
-{
-    static const char escapes[256] = {['\t'] = 't', ['\n'] = 'n', ['\r'] = 'r', ['\\'] = '\\'};
-    if (value.form == IL_NULL) {
-        il_buffer_add(out, "\\N", 2);
-    } else if (value.form == IL_AS_BLOB) {
-        il_buffer_add(out, "\\\\x", 3);
-        il_buffer_add_hex(out, value.data, value.length);
-    } else {
-        char *start = il_buffer_room(out, 2 * value.length);
-        char *at = start;
-        for (size_t i = 0; start && i < value.length; i++) {
-            char escape = escapes[(unsigned char)value.data[i]];
-            if (escape)
-                *at++ = '\\';
-            *at++ = (char)(escape ? escape : value.data[i]);
-        }
-        out->length += (size_t)(at - start);
-    }
-    il_buffer_add_char(out, separator);
-}
-
 static bool write_block(void *self, const il_block *block)
 {
     copier *c = self;
     for (size_t row = 0; row < block->rows; row++) {
-        for (size_t i = 0; i < block->columns; i++)
-            add_field(&c->pending, il_block_get(block, row, i),
-                      i + 1 < block->columns ? '\t' : '\n');
+        if (!c->is_binary)
+            il_copy_add_text_row(&c->pending, block, row);
+        else if (!il_copy_add_binary_row(&c->pending, block, row, c->transfer->written))
+            return false;
         if (c->pending.length >= SEND_BYTES && !send_pending(c))
             return false;
     }
@@ -197,10 +192,14 @@ static bool copy(copier *c)
     if (c->out)
         return begin_copy_out(c) && begin_copy_in(c, true) && relay(c) && end_copy_in(c);
     il_block block = {0};
-    bool copied =
-        begin_copy_in(c, false) && il_pump(c->transfer, write_block, c, &block) && end_copy_in(c);
+    c->is_binary = il_copy_can_be_binary(c->transfer->select.columns, c->transfer->written);
+    if (c->is_binary)
+        il_copy_add_binary_start(&c->pending);
+    bool copied = begin_copy_in(c, c->is_binary) && il_pump(c->transfer, write_block, c, &block);
+    if (c->is_binary)
+        il_copy_add_binary_end(&c->pending);
     il_block_free(&block);
-    return copied;
+    return copied && end_copy_in(c);
 }
 
 /* The run publishes only what it has seen to be whole. */
@@ -245,4 +244,35 @@ il_outcome il_lane_copy(il_transfer *transfer, il_need need)
     transfer->stage->residence = IL_APART;
     transfer->lane = "copy";
     return adds || check_stage(transfer->stage, transfer->rows_staged) ? IL_CARRIED : IL_FAILED;
+}
+
+il_outcome il_copy_values(il_context *cx, incload_db *db, const char *query,
+                          bool (*take)(void *self, il_value value), void *self)
+{
+    PGconn *session = il_libpq_session(cx, db);
+    il_odbc *watched = &db->session.odbc;
+    char *message = NULL;
+    int length = 0;
+    bool is_first = true;
+    bool wants_more =
+        session &&
+        ask_for_rows(session, watched, il_format(cx, "COPY (%s) TO STDOUT (FORMAT binary)", query));
+    for (bool begun = wants_more; begun && il_odbc_may_go_on(cx, watched) &&
+                                  (length = next_message(session, watched, &message)) > 0;
+         is_first = false) {
+        il_value value;
+        if (wants_more &&
+            split_tuple(tuple_of((il_value){message, (size_t)length, IL_AS_BLOB}, is_first), &value,
+                        1))
+            wants_more = take(self, value);
+        PQfreemem(message);
+    }
+    if (length == -1 && il_libpq_copy_succeeded(session))
+        return il_ok(cx) ? IL_CARRIED : IL_FAILED;
+    if (!is_first)
+        il_record(cx, INCLOAD_ERROR_CONNECTION, "reading from the source broke off: %.*s",
+                  (int)strcspn(PQerrorMessage(session), "\n"), PQerrorMessage(session));
+    if (session)
+        il_db_close_side_session(db);
+    return il_ok(cx) ? IL_DECLINED : IL_FAILED;
 }

@@ -1,5 +1,7 @@
 #include "lane/host.h"
 
+#include "base/convert.h"
+#include "base/name.h"
 #include "base/number.h"
 
 #include <stdlib.h>
@@ -59,6 +61,28 @@ static bool fill(il_context *cx, il_supplier *s)
     return !il_block_failed(&s->block) || il_fail_memory(cx);
 }
 
+static bool is_repeated(const size_t *places, size_t column)
+{
+    for (size_t i = 0; i < column; i++)
+        if (places[i] == places[column])
+            return true;
+    return false;
+}
+
+/* Values are changed in place, so two cells must not share their bytes. */
+static void copy_column(il_block *block, size_t column)
+{
+    for (size_t row = 0; row < block->rows; row++) {
+        il_cell *cell = il_block_cell(block, row, column);
+        char *room = il_buffer_room(&block->bytes, cell->length + 1);
+        if (!room)
+            return;
+        memcpy(room, block->bytes.data + cell->offset, cell->length + 1);
+        cell->offset = block->bytes.length;
+        block->bytes.length += cell->length + 1;
+    }
+}
+
 static bool read_supplied(il_context *cx, void *self, const size_t *places, il_block *block)
 {
     il_supplier *s = self;
@@ -73,12 +97,54 @@ static bool read_supplied(il_context *cx, void *self, const size_t *places, il_b
     for (; cells && block->rows < s->block.rows; block->rows++)
         for (size_t i = 0; i < block->columns; i++)
             *cells++ = *il_block_cell(&s->block, block->rows, places[i]);
+    for (size_t i = 0; i < block->columns && !il_block_failed(block); i++)
+        if (is_repeated(places, i))
+            copy_column(block, i);
     return true;
 }
 
+static bool is_flagged(const il_supplier *s, size_t row)
+{
+    const incload_source *source = s->origin->source;
+    const il_column *flag =
+        s->origin->flag ? il_columns_find(s->lent.columns, s->origin->flag->name) : NULL;
+    il_value value =
+        flag ? il_block_get(s->lent.rows, row, (size_t)(flag - s->lent.columns.at)) : (il_value){0};
+    bool wanted = false;
+    bool given = false;
+    if (value.form == IL_NULL)
+        return false;
+    if (il_bool_parse(&wanted, source->flag_value) && il_bool_parse(&given, value.data))
+        return wanted == given;
+    return il_name_equal_ignoring_case(value.data, source->flag_value);
+}
+
+/* To reject a delete for a value that it does not need would keep its key alive. */
+static void save_deletes(const il_transfer *transfer, il_supplier *s, il_block *block)
+{
+    il_verdict *verdicts = (il_verdict *)(void *)s->lent.verdicts.data;
+    size_t kept = 0;
+    s->lent.rows = block;
+    for (size_t i = 0; i < s->lent.verdicts.length / sizeof *verdicts; i++) {
+        il_verdict verdict = verdicts[i];
+        if (verdict.column != SIZE_MAX &&
+            !il_columns_find(transfer->key, s->lent.columns.at[verdict.column].name) &&
+            is_flagged(s, verdict.row))
+            il_block_set(block, verdict.row, verdict.column, (il_value){"", 0, IL_NULL});
+        else
+            verdicts[kept++] = verdict;
+    }
+    s->lent.verdicts.length = kept * sizeof *verdicts;
+    s->lent.rows = &s->block;
+}
+
+/* Rows with a flag go to the spool, which has all their columns in their order. */
 static bool judge_supplied(il_transfer *transfer, void *self, il_block *block)
 {
-    return carry_out_verdicts(transfer, &((il_supplier *)self)->lent, block);
+    il_supplier *s = self;
+    if (transfer->rejects && s->origin->flagged)
+        save_deletes(transfer, s, block);
+    return carry_out_verdicts(transfer, &s->lent, block);
 }
 
 bool il_supplier_start(il_supplier *s, const il_origin *origin, const char *position)

@@ -144,4 +144,15 @@ il_outcome il_lane_copy(il_transfer *transfer, il_need need)
     (void)need;
     return IL_DECLINED;
 }
+
+il_outcome il_copy_values(il_context *cx, incload_db *db, const char *query,
+                          bool (*take)(void *self, il_value value), void *self)
+{
+    (void)cx;
+    (void)db;
+    (void)query;
+    (void)take;
+    (void)self;
+    return IL_DECLINED;
+}
 #endif

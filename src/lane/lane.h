@@ -46,10 +46,16 @@ bool il_transfer_keys(il_transfer *transfer, const il_stage *keys);
  * none. */
 size_t il_transfer_place(const il_transfer *transfer, const char *name);
 
-/* ---- Within this layer ---- */
-
 /* A lane that declines leaves no trace, and the next one is tried. */
 typedef enum il_outcome { IL_FAILED, IL_CARRIED, IL_DECLINED } il_outcome;
+
+/* Passes on each value of a query for one binary column, until @p take returns false. The rows must
+ * not depend on the connection's snapshot. It declines unless a faster way than ODBC is to be had.
+ */
+il_outcome il_copy_values(il_context *cx, incload_db *db, const char *query,
+                          bool (*take)(void *self, il_value value), void *self);
+
+/* ---- Within this layer ---- */
 
 bool il_transfer_start(il_transfer *transfer);
 /* Counts rows that were read, tells the host, and fails if the run is to stop. */

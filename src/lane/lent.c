@@ -94,23 +94,28 @@ size_t incload_block_find_column(incload_block *block, const char *name)
     return found ? (size_t)(found - block->columns.at) : SIZE_MAX;
 }
 
+static il_value plain_double(il_context *cx, il_value value, const il_type *type)
+{
+    char text[IL_DOUBLE_TEXT];
+    double real = 0;
+    if (!il_double_parse(&real, value.data, value.length))
+        return value;
+    value.length = il_double_write(text, real, il_type_has(type, IL_WIDENED) ? 32 : 64);
+    value.data = il_copy_bytes(cx, text, value.length);
+    return value;
+}
+
 il_value il_plain_value(il_context *cx, il_value value, const il_type *type, il_buffer *scratch)
 {
-    il_type plain = {.kind = type->kind,
-                     .size = 64,
-                     .scale = 9,
-                     .traits = IL_HOLDS_NAN | IL_HOLDS_INFINITY | IL_HOLDS_NUL};
+    il_type plain = {.kind = type->kind, .size = 64, .scale = 9};
     il_value converted = value;
-    if (value.form == IL_NULL ||
-        !il_type_has(type, IL_LOOSE | IL_WITH_OFFSET | IL_WIDENED | IL_ZERO_FILLED))
-        return value;
     if (value.form == IL_AS_REAL && type->kind != IL_DECIMAL)
-        plain.kind = IL_TEXT;
-    if (plain.kind == IL_DECIMAL || plain.kind == IL_TEXT || plain.kind == IL_BINARY)
-        plain =
-            (il_type){.kind = plain.kind, .scale = type->scale, .traits = plain.traits | IL_LOOSE};
-    if (plain.kind == IL_FLOAT)
-        plain.scale = 0;
+        return plain_double(cx, value, type);
+    if (value.form == IL_NULL || !il_type_has(type, IL_LOOSE | IL_WITH_OFFSET | IL_ZERO_FILLED) ||
+        type->kind == IL_TEXT || type->kind == IL_BINARY || type->kind == IL_FLOAT)
+        return value;
+    if (plain.kind == IL_DECIMAL)
+        plain = (il_type){.kind = IL_DECIMAL, .scale = type->scale};
     if (il_convert(&converted, type, &plain, scratch) || converted.data == value.data)
         return value;
     converted.data = il_copy_bytes(cx, converted.data, converted.length);
@@ -169,6 +174,33 @@ static void judge(incload_block *block, il_verdict verdict)
     il_buffer_add(&block->verdicts, &verdict, sizeof verdict);
 }
 
+static void forget_fault(incload_block *block, size_t row, size_t column)
+{
+    il_verdict *verdicts = (il_verdict *)(void *)block->verdicts.data;
+    size_t count = block->verdicts.length / sizeof *verdicts;
+    for (size_t i = count; i-- > 0 && verdicts[i].row == row;)
+        if (verdicts[i].column == column)
+            verdicts[i] = verdicts[--count];
+    block->verdicts.length = count * sizeof *verdicts;
+}
+
+static bool check_unfixed(incload_block *block, size_t row, size_t column, il_value value)
+{
+    const il_column *changed = &block->columns.at[column];
+    if (!il_columns_find(block->fixed, changed->name))
+        return true;
+    il_value old = il_plain_value(&block->cx, il_block_get(block->rows, row, column),
+                                  &changed->type, &block->scratch);
+    if ((old.form == IL_NULL) != (value.form == IL_NULL) || old.length != value.length ||
+        memcmp(old.data, value.data, old.length) != 0)
+        il_record(
+            &block->cx, INCLOAD_ERROR_USAGE,
+            "a transform cannot change %s, by which rows are placed in a partition, a batch or a window, or "
+            "looked up in the source; compute it with an expression",
+            changed->name);
+    return false;
+}
+
 /* A value is put into its cell first, since converting it takes a terminator, and one that does not
  * fit is shown as it came. */
 static void set(incload_block *block, size_t row, size_t column, il_value value, il_kind given)
@@ -176,9 +208,16 @@ static void set(incload_block *block, size_t row, size_t column, il_value value,
     if (!may_change(block) || !has_column(block, column) || !find_row(block, &row) ||
         !may(block, value.length < INT32_MAX, "a value can have at most 2 GB"))
         return;
+    if ((block->fixed.count && !check_unfixed(block, row, column, value)))
+        return;
+    if (block->verdicts.length)
+        forget_fault(block, row, column);
     const il_type *fit = &block->fit.at[column].type;
     if (given == IL_TEXT && value.form != IL_NULL && fit->kind == IL_BINARY)
         value.form = IL_AS_BLOB;
+    if (given == IL_TEXT && value.form != IL_NULL && fit->kind == IL_FLOAT &&
+        block->use == IL_LENT_TO_FILL)
+        value.form = IL_AS_REAL; /* the host has declared it a double */
     il_block_set(block->rows, row, column, value);
     if (value.form == IL_NULL || il_block_failed(block->rows) ||
         (given == IL_INT && fit->kind == IL_INT && fit->size == 64 &&

@@ -19,6 +19,7 @@ struct incload_block {
     il_block *rows;
     il_columns columns;  /* the first of the block's; the host sees no others */
     il_columns fit;      /* for each, the type that a new value must have */
+    il_columns fixed;    /* those by which the library finds rows, so they cannot change */
     size_t operation;    /* the place of incload_op, or SIZE_MAX */
     const size_t *shown; /* the rows that the host sees, if not all */
     size_t shown_count;

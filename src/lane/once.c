@@ -25,12 +25,13 @@ bool il_once_sift(il_transfer *transfer, void *self, il_block *block)
 {
     il_once *once = self;
     size_t again = il_transfer_place(transfer, "incload_again");
+    size_t operation = il_transfer_place(transfer, "incload_op"); /* which not every run selects */
     size_t kept = 0;
     for (size_t row = 0; row < block->rows; row++) {
         il_entry entry = {0, 1};
         for (size_t i = 0; i < block->columns; i++)
-            entry.key =
-                i == again ? entry.key : il_digest_value(entry.key, il_block_get(block, row, i));
+            if (i != again && (i != operation || *il_block_get(block, row, i).data != '0' + IL_PUT))
+                entry.key = il_digest_value(entry.key, il_block_get(block, row, i));
         entry.key += !entry.key;
         if (*il_block_get(block, row, again).data == '1' && ++once->count &&
             fwrite_unlocked(&entry, sizeof entry, 1, once->entries) != 1)

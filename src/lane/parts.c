@@ -49,5 +49,5 @@ bool il_transfer_parts(il_transfer *transfer, il_part *parts)
         while (carry_piece(transfer, part, is_fed, &most_rows) && part->advance && !is_fed)
             continue;
     }
-    return il_ok(transfer->cx) && il_stage_create(transfer->stage);
+    return il_ok(transfer->cx) && (transfer->sink.apply || il_stage_create(transfer->stage));
 }

@@ -131,18 +131,23 @@ static void keep_key(const il_transfer *transfer, const il_block *block, size_t 
     il_buffer_free(&scratch);
 }
 
-static bool set_aside(il_transfer *transfer, const il_block *block, size_t row, const char *reason)
+/* Returns false, with no failure, if the limit leaves no room for it. */
+static bool set_aside(il_context *cx, il_transfer *transfer, const il_block *block, size_t row,
+                      const char *reason)
 {
     il_rejects *rejects = transfer->rejects;
-    il_context cx = {0};
-    keep_key(transfer, block, row);
+    const il_state *state = transfer->stage->target->state;
+    il_reject reject = {key_of(cx, transfer, block, row), values_of(cx, transfer, block, row),
+                        reason};
+    bool is_known = state->has_rejects && il_reject_is_known(cx, state, &reject);
+    rejects->known += is_known && rejects->are_reread;
+    if (rejects->count + 1 - rejects->known > rejects->limit)
+        return false;
     rejects->count++;
-    if (!rejects->is_dry)
-        il_reject_write(&cx, transfer->stage->target->state, key_of(&cx, transfer, block, row),
-                        values_of(&cx, transfer, block, row), reason);
-    il_record_copy(transfer->cx, cx.error);
-    il_context_clear(&cx);
-    return il_block_failed(&rejects->keys) ? il_fail_memory(transfer->cx) : il_ok(transfer->cx);
+    keep_key(transfer, block, row);
+    if (il_block_failed(&rejects->keys))
+        return il_fail_memory(cx);
+    return is_known || rejects->is_dry || il_reject_write(cx, state, &reject);
 }
 
 /* The message is @p before, the row's name, and @p after; the @p remedy is no part of a reason. */
@@ -151,11 +156,11 @@ static bool refuse(il_transfer *transfer, const il_block *block, size_t row, con
 {
     const il_rejects *rejects = transfer->rejects;
     il_context cx = {0};
-    if (rejects && rejects->count < rejects->limit)
-        set_aside(transfer, block, row,
-                  *before ? il_format(&cx, "%sthe row%s", before, after)
-                          : after + strlen(is_rejected));
-    else
+    bool is_aside = rejects && set_aside(&cx, transfer, block, row,
+                                         *before ? il_format(&cx, "%sthe row%s", before, after)
+                                                 : after + strlen(is_rejected));
+    il_record_copy(transfer->cx, cx.error);
+    if (!is_aside)
         il_record(transfer->cx, INCLOAD_ERROR_DATA, "%s%s%s%s%s",
                   rejects ? il_format(&cx, "more than the limit of %" PRIu64 " rows are rejected: ",
                                       rejects->limit)

@@ -8,6 +8,9 @@ typedef struct il_rejects {
     uint64_t limit;
     uint64_t count;
     bool is_dry;
+    bool needs_key;
+    bool are_reread; /* so those that are in the table already do not count against the limit */
+    uint64_t known;
     il_columns key; /* in the target, without the partition */
     il_block keys;
 } il_rejects;

@@ -20,7 +20,8 @@ typedef struct side {
 
 static il_value without_zeros(il_value value)
 {
-    if (!memchr(value.data, '.', value.length))
+    const char *dot = memchr(value.data, '.', value.length);
+    if (!dot || dot + 1 + strspn(dot + 1, "0123456789") < value.data + value.length)
         return value;
     while (value.data[value.length - 1] == '0')
         value.length--;

@@ -1,4 +1,5 @@
 /* Filling a load's stage: the planned rows, and what a strategy needs beyond them. */
+#include "capture/watermark.h"
 #include "lane/twins.h"
 #include "pipeline/load.h"
 
@@ -86,8 +87,9 @@ static bool follow_moved_rows(il_load *load, il_transfer *transfer)
     il_merge *merge = &load->merge;
     il_plan *plan = &load->reading.plan;
     il_stage *strays = &merge->stages[IL_KEYS];
-    if (!merge->prunes || !merge->keys_rows || !plan->range_in_target ||
-        plan->where != plan->range || !il_merge_list_strays(merge) || !strays->rows)
+    if (!strays->target || merge->gives != IL_SCOPE_RANGE || !merge->keys_rows ||
+        !plan->range_in_target || plan->where != plan->range || !il_merge_list_strays(merge) ||
+        !strays->rows)
         return il_ok(load->cx);
     plan->where = il_format(load->cx, "CASE WHEN %s THEN 0 ELSE 1 END = 1", plan->range);
     il_transfer outside = il_load_transfer(load, transfer->stage, il_merge_select(merge));
@@ -167,6 +169,9 @@ bool il_load_extract(il_load *load)
     if (!plan->idle && merge->rewinds)
         return il_stage_create(&merge->stages[IL_STAGE]);
     merge->edited |= load->pipeline->transform != NULL;
+    load->rejects.are_reread = plan->repeats && merge->gives == IL_SCOPE_NONE;
+    if (load->compares && !plan->idle && load->pipeline->capture->watermark)
+        il_watermark_forget_tallies(&load->reading);
     if (!plan->idle && il_ok(load->cx) &&
         (!plan->again || il_once_open(&load->once, &load->state, load->reading.from_start)) &&
         extract_planned(load) && extract_new_columns(load))

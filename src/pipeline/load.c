@@ -38,6 +38,10 @@ static bool open_state(il_load *load)
         load->can_log =
             il_state_ensure(&state->sql, state->schema) &&
             (!pipeline->reject_limit || il_state_ensure_rejects(&state->sql, state->schema));
+    il_table rejects = il_table_named(&state->sql, state->schema, "incload_rejects");
+    state->has_rejects =
+        pipeline->reject_limit &&
+        (!load->is_dry || (il_table_probe(&state->sql, &rejects) && rejects.exists));
     return il_ok(load->cx);
 }
 
@@ -54,6 +58,7 @@ bool il_load_locate_target(il_load *load, incload_db *target_db, const il_moment
                                  .appetite = &load->merge.appetite,
                                  .requested = &pipeline->requested,
                                  .rebinds = pipeline->rebind,
+                                 .odbc_only = pipeline->lane == INCLOAD_LANE_ODBC,
                                  .is_dry = load->is_dry};
     load->merge = (il_merge){.strategy = pipeline->strategy,
                              .origin = &load->origin,
@@ -156,19 +161,48 @@ static bool find_key_in_origin(il_load *load)
     return il_ok(load->cx);
 }
 
+static il_columns fixed_columns(il_load *load)
+{
+    const il_merge *merge = &load->merge;
+    il_columns fixed = il_columns_copy(load->cx, load->target.partition);
+    bool is_placed = merge->gives == IL_SCOPE_RANGE || merge->gives == IL_SCOPE_BATCH;
+    il_column *place =
+        is_placed ? il_target_column(&load->target, il_origin_chosen(&load->origin, merge->cursor))
+                  : NULL;
+    bool looks_up =
+        (merge->gives == IL_SCOPE_RANGE && merge->stages[IL_KEYS].target) || merge->requested.count;
+    return il_columns_plus(load->cx, il_columns_plus(load->cx, fixed, il_columns_of(place)),
+                           looks_up ? merge->key : (il_columns){0});
+}
+
+/* A row that the spool cannot take is rejected before an expression could give it its key. */
+static bool check_rejects(const il_load *load)
+{
+    bool has_computed_key =
+        il_columns_among(load->cx, load->reading.key, load->origin.computed).count > 0;
+    return !load->pipeline->reject_limit || !load->origin.source->fill || !has_computed_key ||
+           il_fail(
+               load->cx, INCLOAD_ERROR_USAGE,
+               "the key of a rejected row must be known, so that of the host's rows cannot be an "
+               "expression or a constant; supply it as a column");
+}
+
 static void prepare_callbacks(il_load *load)
 {
     const incload_pipeline *pipeline = load->pipeline;
     size_t shown = load->target.read.count;
-    load->transform = (il_borrower){
-        .callback = pipeline->transform, .context = pipeline->transform_context, .shown = shown};
+    load->transform = (il_borrower){.callback = pipeline->transform,
+                                    .context = pipeline->transform_context,
+                                    .shown = shown,
+                                    .lent.fixed = fixed_columns(load)};
     load->reader = (il_borrower){.callback = pipeline->read,
                                  .context = pipeline->read_context,
                                  .shown = shown,
                                  .shows_truncations = true};
     load->rejects = (il_rejects){.limit = pipeline->reject_limit,
                                  .is_dry = load->is_dry,
-                                 .key = load->merge.stages[IL_KEPT].indexed};
+                                 .key = load->merge.stages[IL_KEPT].indexed,
+                                 .needs_key = load->merge.keys_rows};
 }
 
 bool il_load_prepare(il_load *load)
@@ -177,14 +211,16 @@ bool il_load_prepare(il_load *load)
     const incload_capture *capture = pipeline->capture;
     if (!il_state_read(&load->state) ||
         !il_reading_open(&load->reading, load->source_db, pipeline->partition) ||
-        !check_origin(load) || !il_target_describe(&load->target, &load->state))
+        !check_origin(load) || !il_target_describe(&load->target, &load->state) ||
+        (pipeline->reject_limit && !il_target_learn_json(&load->target)))
         return false;
     load->merge.label = pipeline->name           ? pipeline->name
                         : capture->source->table ? capture->source->table
                         : capture->source->name  ? capture->source->name
                                                  : "query";
     load->merge.cursor = il_origin_is_followed(&load->origin) ? NULL : load->reading.cursor;
-    if (!il_merge_prepare(&load->merge) || !find_key_in_origin(load) || !check_state(load) ||
+    if (!il_merge_prepare(&load->merge) || !find_key_in_origin(load) || !check_rejects(load) ||
+        !check_state(load) ||
         (pipeline->drift == INCLOAD_DRIFT_REFUSE &&
          !il_drift_refuse(&load->target, &load->origin, pipeline->rebind)))
         return false;
@@ -327,7 +363,7 @@ bool il_load_uninstall(il_load *load)
     return !state->stored || !load->pipeline->capture->kind->uninstall || il_state_write(state);
 }
 
-/* A run that found the target busy must not wait for it a second time. */
+/* A run that found the target busy, or was stopped, must not wait for it again. */
 static void log_failure(il_load *load)
 {
     il_context cx = {0};
@@ -336,7 +372,9 @@ static void log_failure(il_load *load)
     il_log_entry entry = {
         .started = load->merge.started, .batch = load->merge.time, .failure = load->cx->error};
     entry.counts.rows[INCLOAD_ROWS_READ] = load->merge.counts.rows[INCLOAD_ROWS_READ];
-    if (entry.failure->status == INCLOAD_ERROR_BUSY)
+    incload_status status = entry.failure->status;
+    if (status == INCLOAD_ERROR_BUSY || status == INCLOAD_ERROR_CANCELLED ||
+        status == INCLOAD_ERROR_TIMEOUT)
         session->patience = 0;
     il_log_write(&cx, &load->state, &entry, load->target.db->log_days);
     session->patience = patience;

@@ -13,7 +13,7 @@ incload_pipeline *incload_pipeline_new(incload_capture *capture, incload_strateg
     il_object *object = &pipeline->object;
     pipeline->capture = il_object_attach(object, capture, "pipeline's capture");
     pipeline->strategy = il_object_attach(object, strategy, "pipeline's strategy");
-    pipeline->target_db = il_object_attach(object, target, "target's connection");
+    incload_pipeline_set_target_db(pipeline, target);
     pipeline->table = il_object_text(object, table, "target's table name");
     return pipeline;
 }
@@ -115,7 +115,7 @@ void incload_pipeline_set_lane(incload_pipeline *pipeline, incload_lane lane)
 static void point(incload_pipeline *pipeline, incload_db **slot, incload_db *db)
 {
     incload_db *previous = *slot;
-    *slot = il_object_attach(&pipeline->object, db, "pipeline's connection");
+    *slot = db ? il_object_attach(&pipeline->object, db, "pipeline's connection") : NULL;
     incload_db_free(previous);
 }
 
@@ -161,6 +161,10 @@ bool il_pipeline_check(il_context *cx, const incload_pipeline *pipeline)
     if (pipeline)
         il_record_copy(cx, pipeline->requested_memory.error);
     return il_object_check(cx, pipeline) && il_capture_check(cx, pipeline->capture) &&
+           (pipeline->target_db ||
+            il_fail(
+                cx, INCLOAD_ERROR_USAGE,
+                "the target's connection is NULL; set one with incload_pipeline_set_target_db")) &&
            il_object_check(cx, pipeline->strategy) &&
            (!pipeline->control || il_object_check(cx, pipeline->control)) &&
            il_merge_check_pairing(cx, pipeline->strategy, pipeline->capture->kind->gives);

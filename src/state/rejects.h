@@ -4,8 +4,14 @@
 
 #include "state/state.h"
 
-/* Adds a row, unless the pipeline has rejected the same for the same reason. */
-bool il_reject_write(il_context *cx, const il_state *state, const char *key, const char *values,
-                     const char *reason);
+typedef struct il_reject {
+    const char *key;
+    const char *values;
+    const char *reason;
+} il_reject;
+
+/* Whether the pipeline has rejected the same values for the same reason. */
+bool il_reject_is_known(il_context *cx, const il_state *state, const il_reject *reject);
+bool il_reject_write(il_context *cx, const il_state *state, const il_reject *reject);
 
 #endif

@@ -157,7 +157,7 @@ bool il_state_has_neighbours(il_state *state)
 bool il_state_target_is_ours(il_state *state)
 {
     il_rows made = {0};
-    if (!state->created)
+    if (!state->created && !state->is_disowned)
         query(state, "SELECT target FROM $state WHERE created = 1", &made);
     for (size_t row = 0; row < made.count; row++)
         state->created |= il_same_text(il_rows_at(&made, row, 0), state->target);

@@ -29,6 +29,7 @@ typedef struct il_state {
 
     bool is_read_only; /* in a dry run, which may also find that there are no tables */
     bool is_missing;
+    bool has_rejects; /* their table is there, and of use */
     bool was_read;
     bool stored;    /* it has a row */
     bool claimed;   /* the row is locked by this transaction */
@@ -39,6 +40,7 @@ typedef struct il_state {
     const char *columns_seen; /* see table/drift.h */
     bool had_rows;            /* the last run left the target with rows */
     bool created;             /* the library made the target */
+    bool is_disowned;         /* that was once so, of a table with this name */
 } il_state;
 
 /* Names the state of a target; nothing is read yet. */

@@ -6,7 +6,7 @@
 
 #include "table/drift.h"
 
-enum { MOST_ANCHORS = 4 };
+enum { MOST_ANCHORS = 8 };
 
 void il_backfill_declare(il_merge *merge)
 {
@@ -51,16 +51,30 @@ static il_columns identifying_columns(il_merge *merge)
     return il_columns_plus(cx, first, il_columns_minus(cx, old, first));
 }
 
-/* A database can join on these, as they have no NULL and a plain equality. */
+/* A database can join on those that have no NULL and a plain equality. The more values they have,
+ * the fewer rows are left to compare. */
 static il_columns find_anchors(il_sql *sql, il_columns compared)
 {
+    il_columns plain = {0};
     il_columns anchors = {0};
-    il_rows nulls;
-    il_query(sql, "SELECT $compared[COUNT(*) - COUNT(#)] FROM $filling", &nulls);
-    for (size_t i = 0; i < compared.count && anchors.count < MOST_ANCHORS; i++)
-        if (!il_rows_int(&nulls, 0, i) && compared.at[i].type.kind != IL_OTHER &&
-            !il_type_has(&compared.at[i].type, IL_UNORDERED))
-            il_columns_add(sql->cx, &anchors, &compared.at[i]);
+    il_rows values = {0};
+    IL_EACH (column, compared)
+        if (column->type.kind != IL_OTHER && !il_type_has(&column->type, IL_UNORDERED))
+            il_columns_add(sql->cx, &plain, column);
+    il_let_list(sql, "plain", plain);
+    if (plain.count)
+        il_query(
+            sql,
+            "SELECT $plain[CASE WHEN COUNT(*) = COUNT(#) THEN COUNT(DISTINCT #) END] FROM $filling",
+            &values);
+    while (values.count && anchors.count < MOST_ANCHORS) {
+        size_t best = 0;
+        for (size_t i = 1; i < plain.count; i++)
+            best = il_rows_int(&values, 0, i) > il_rows_int(&values, 0, best) ? i : best;
+        if (!il_rows_int(&values, 0, best) || !il_columns_add(sql->cx, &anchors, &plain.at[best]))
+            break;
+        values.cells[best] = NULL;
+    }
     return anchors;
 }
 
@@ -76,7 +90,7 @@ bool il_backfill(il_merge *merge)
     il_let_list(&sql, "compared", il_columns_plus(sql.cx, compared, merge->unfilled));
     il_let(&sql, "whole_identity", il_expand(&sql, "$row_identity"));
     il_let_list(&sql, "compared", compared);
-    il_let_list(&sql, "anchors", find_anchors(&sql, compared));
+    il_let_list(&sql, "anchors", merge->keys_rows ? compared : find_anchors(&sql, compared));
     il_let_list(&sql, "unfilled", merge->unfilled);
     il_let_template(
         &sql, "values_found",

@@ -74,7 +74,7 @@ static bool tell(il_merge *merge, il_sql *sql, incload_count difference, const c
     uint64_t *count = &merge->counts.rows[difference];
     il_let_template(sql, "different", query);
     if (!merge->comparison->callback || !merge->key.count) {
-        *count = (uint64_t)il_query_int(sql, "SELECT COUNT(*) FROM ($different) different");
+        *count += (uint64_t)il_query_int(sql, "SELECT COUNT(*) FROM ($different) different");
         return il_ok(sql->cx);
     }
     il_select select = {.from = il_expand(sql, "($different) different"),
@@ -93,9 +93,31 @@ static bool tell(il_merge *merge, il_sql *sql, incload_count difference, const c
     return il_ok(sql->cx);
 }
 
+/* Where no index forbids it, the target can have a key of the source's twice. A repair removes both
+ * rows, and the merge then adds the right one. */
+static bool find_doubles(il_merge *merge, il_sql *sql)
+{
+    if (il_columns_cover(merge->key, merge->target->table.key))
+        return true;
+    il_let_template(
+        sql, "doubles",
+        "SELECT $key FROM (SELECT $key, ROW_NUMBER() OVER (PARTITION BY $key ORDER BY $key) AS incload_place"
+        "  FROM $target WHERE $is_held) incload_t"
+        " WHERE incload_place > 1 AND $among(SELECT $key FROM $stage WHERE incload_op = 0, incload_t)");
+    return tell(merge, sql, INCLOAD_ROWS_EXTRA, "$doubles");
+}
+
+static bool remove_doubles(il_merge *merge, il_sql *sql)
+{
+    return !merge->counts.rows[INCLOAD_ROWS_EXTRA] || !il_sql_has(sql, "doubles") ||
+           merge->kernel == &il_kernel_history ||
+           il_exec_counted(sql, "DELETE FROM $target WHERE $slice AND $among($doubles, $target)",
+                           &merge->counts.rows[INCLOAD_ROWS_DELETED]);
+}
+
 static bool compare_by_key(il_merge *merge, il_sql *sql)
 {
-    return il_settle_duplicates(merge) &&
+    return il_settle_duplicates(merge) && find_doubles(merge, sql) &&
            tell(
                merge, sql, INCLOAD_ROWS_MISSING,
                "SELECT $key FROM $stage $s WHERE $s.incload_op = 0"
@@ -132,7 +154,9 @@ bool il_compare(il_merge *merge)
     if (!(merge->keys_rows ? compare_by_key : compare_whole_rows)(merge, &sql))
         return false;
     bool finds_absent_itself = merge->prunes || merge->is_snapshot;
-    return !merge->comparison->mends || !merge->appetite.deletes || finds_absent_itself ||
-           merge->target->is_empty ||
-           il_stage_absent_keys(merge, "$live AND $current AND $in_scope");
+    if (!merge->comparison->mends || merge->target->is_empty)
+        return true;
+    return remove_doubles(merge, &sql) &&
+           (!merge->appetite.deletes || finds_absent_itself ||
+            il_stage_absent_keys(merge, "$live AND $current AND $in_scope"));
 }

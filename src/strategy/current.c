@@ -211,7 +211,8 @@ static bool arrange(il_merge *merge)
     if (merge->prunes && merge->plan->scope != IL_SCOPE_NONE && !merge->target->is_empty &&
         !il_stage_absent_keys(merge, "$live AND $in_scope"))
         return false;
-    return !merge->sequence.count || mirrors(merge) || il_ledger_guard_sequence(merge);
+    return !merge->sequence.count || mirrors(merge) || merge->comparison ||
+           il_ledger_guard_sequence(merge);
 }
 
 static bool has_rows_to_delete(const il_merge *merge)

@@ -117,6 +117,23 @@ static bool stage_missing_keys(il_merge *merge)
             " UNION SELECT $key FROM $ledger WHERE incload_op < 8 AND $undone(incload_time)"));
 }
 
+static bool note_rejected_keys(il_merge *merge)
+{
+    il_sql sql = il_sql_within(&merge->sql);
+    if (!merge->is_snapshot)
+        return true;
+    il_let_template(&sql, "undone", merge->rewinds ? ">= $at" : "= $at");
+    if (merge->rewinds || merge->calendar.reloads)
+        il_exec(&sql, "DELETE FROM $ledger WHERE incload_op = 7 AND incload_time $undone");
+    il_let_list(&sql, "own_partition", merge->target->partition);
+    return merge->stages[IL_KEPT].rows
+               ? il_exec(
+                     &sql,
+                     "INSERT INTO $ledger ($kept_key$own_partition[, #][], incload_time, incload_op)"
+                     " SELECT $kept_key$own_partition[, $expr][], $at, 7 FROM $kept_keys")
+               : il_ok(sql.cx);
+}
+
 static bool apply(il_merge *merge)
 {
     bool is_new = !il_calendar_is_open(merge);
@@ -128,7 +145,7 @@ static bool apply(il_merge *merge)
         start_history(merge);
     else if (stage_missing_keys(merge))
         (!is_new && only_extends(merge) ? extend_history : il_splice)(merge);
-    return il_calendar_record(merge) &&
+    return note_rejected_keys(merge) && il_calendar_record(merge) &&
            il_calendar_prune(merge, merge->untracked.count ? "$is_superseded" : "1 = 1");
 }
 

@@ -74,7 +74,8 @@ bool il_merge_prepare(il_merge *merge)
         return false;
     il_backfill_declare(merge);
     il_columns own_key = il_columns_minus(merge->sql.cx, merge->key, merge->target->partition);
-    if (merge->rejects && merge->keys_rows && own_key.count)
+    if (merge->rejects && (merge->keys_rows || merge->batch_column) && own_key.count &&
+        !merge->target->is_virtual)
         il_stage_declare(&merge->stages[IL_KEPT], merge->target, "r", own_key, own_key);
     return !merge->comparison || il_compare_check(merge);
 }
@@ -208,11 +209,12 @@ bool il_merge_list_strays(il_merge *merge)
     if (!il_merge_study_stage(merge) || !il_stage_create(keys))
         return false;
     il_let(&sql, "keys", keys->table.sql);
-    return il_exec_counted(&sql,
-                           "INSERT INTO $keys ($key, incload_place)"
-                           " SELECT $key, ROW_NUMBER() OVER (ORDER BY $key) FROM $target"
-                           "  WHERE $slice AND $in_scope AND $live AND $unlisted($stage, $target)",
-                           &keys->rows);
+    return il_exec_counted(
+        &sql,
+        "INSERT INTO $keys ($key, incload_place)"
+        " SELECT $key, ROW_NUMBER() OVER (ORDER BY $key) FROM $target"
+        "  WHERE $slice AND $in_scope AND $live AND $current AND $unlisted($stage, $target)",
+        &keys->rows);
 }
 
 bool il_merge_keep_strays(il_merge *merge)

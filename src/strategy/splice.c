@@ -17,7 +17,7 @@ static const char observations[] =
     "  FROM $stage $s JOIN $affected k ON $of_k($s)"
     /* 1: the ledger's */
     " UNION ALL SELECT $columns[l.#], l.incload_time, l.incload_op, 1"
-    "  FROM $affected k JOIN $ledger l ON $of_k(l) AND l.incload_time >= $ledger_since"
+    "  FROM $affected k JOIN $ledger l ON $of_k(l) AND l.incload_time >= $ledger_since AND l.incload_op < 7"
     /* 2 and 3: the starts and the ends of versions */
     " UNION ALL SELECT $columns[t.#], t.$from, 0, 2 FROM $affected k JOIN $target t ON $touched(t)"
     " UNION ALL SELECT $columns[t.#], $end_of_t, 1, 3 FROM $affected k JOIN $target t ON $touched(t)"
@@ -28,16 +28,21 @@ static const char pins[] =
     " UNION ALL SELECT $columns[l.#], $next, 0, 4"
     "  FROM $affected k JOIN $target t ON $touched(t) AND $holds_at(t, $at)"
     "  JOIN $ledger l ON $of_k(l) AND l.incload_time >= t.$from"
-    "   AND l.incload_time = $last_in_ledger(<=)"
+    "   AND l.incload_time = $last_in_ledger(<=) AND l.incload_op < 7"
     " UNION ALL SELECT $columns[t.#], $next, 0, 5"
     "  FROM $affected k JOIN $target t ON $touched(t) AND $holds_at(t, $at)"
     " UNION ALL SELECT $columns[$s.#], $next, 1, 6 FROM $stage $s JOIN $affected k ON $of_k($s)";
+
+/* A snapshot whose row for a key was rejected says nothing of that key. */
+static const char next_that_saw_it[] =
+    "(SELECT MIN(d.incload_time) FROM $ledger d WHERE $is_mark AND d.incload_op < 10 AND d.incload_time > $at"
+    "    AND NOT EXISTS (SELECT 1 FROM $ledger r WHERE $of_k(r) AND r.incload_time = d.incload_time AND r.incload_op = 7))";
 
 static const char ranked[] =
     "SELECT $columns, incload_time, incload_op, incload_rank,"
     "       ROW_NUMBER() OVER (PARTITION BY $key, incload_time ORDER BY incload_rank) AS incload_place,"
     "       $has_rank(2) AS incload_was_start, $has_rank(3) AS incload_was_end"
-    "  FROM ($observations $pins) observations";
+    "  FROM ($observations $pins) observations WHERE incload_time IS NOT NULL";
 
 static const char paired[] =
     "SELECT $carried, LAG(incload_op) $in_time AS incload_last_op"
@@ -143,12 +148,15 @@ static bool work_out(il_merge *merge, const il_sql *outer)
     const char *next = merge->is_snapshot && !merge->rewinds ? merge->calendar.next : NULL;
     bind_lists(merge, &sql);
     il_let(&sql, "next", il_timeline_literal(&merge->timeline, next, "loaded date"));
+    if (next && merge->rejects &&
+        il_has_row(&sql, "SELECT 1 FROM $ledger WHERE incload_op = 7 AND incload_time = $next"))
+        il_let_template(&sql, "next", next_that_saw_it);
     il_let(&sql, "end_before_next",
            merge->intervals.inclusive ? il_timeline_shift(&merge->timeline, "incload_next", -1)
                                       : "incload_next");
-    il_let_template(
-        &sql, "last_in_ledger",
-        "(SELECT MAX(m.incload_time) FROM $ledger m WHERE $of_k(m) AND m.incload_time $1 k.incload_time)");
+    il_let_template(&sql, "last_in_ledger",
+                    "(SELECT MAX(m.incload_time) FROM $ledger m WHERE $of_k(m) AND m.incload_op < 7"
+                    " AND m.incload_time $1 k.incload_time)");
     /* Of the earlier observations that changed nothing, only the last can matter, by its untracked
      * values; and none from before the version that is read first. */
     il_let_template(&sql, "ledger_since",
@@ -260,7 +268,8 @@ static bool write_ledger(il_merge *merge, il_sql *sql)
     uint64_t added = 0;
     il_change change = {.table = "$ledger",
                         .rows = "$affected",
-                        .where = "$ledger.incload_time >= $s.incload_time"};
+                        .where =
+                            "$ledger.incload_time >= $s.incload_time AND $ledger.incload_op < 7"};
     il_let_template(sql, "unshown",
                     merge->is_snapshot ? "$s.incload_boundary = 0 AND $s.incload_news = 1"
                                        : "$s.incload_boundary = 0");
@@ -274,7 +283,7 @@ static bool write_ledger(il_merge *merge, il_sql *sql)
                     " SELECT $columns[$s.#], $s.incload_time, $s.incload_op FROM $worked $s"
                     "  WHERE ($unshown OR $overwritten) AND NOT EXISTS ("
                     "        SELECT 1 FROM $ledger l WHERE $key[l.# = $s.#][ AND ]"
-                    "           AND l.incload_time = $s.incload_time)",
+                    "    AND l.incload_time = $s.incload_time AND l.incload_op < 7)",
                     &added);
     merge->wrote |= added != dropped || merge->untracked.count;
     return il_ok(sql->cx);

@@ -146,7 +146,7 @@ static bool call_and(il_origin *origin, bool (*work)(il_origin *, il_sql *), boo
 {
     il_sql sql = il_sql_within(&origin->sql);
     bool begins = !origin->db->in_transaction;
-    bool ok = (!begins || il_db_begin(sql.cx, origin->db, IL_TO_WRITE)) && call(origin, &sql) &&
+    bool ok = (!begins || il_db_begin(sql.cx, origin->db, IL_TO_READ)) && call(origin, &sql) &&
               work(origin, &sql);
     if (begins && !(keeps && il_db_commit(sql.cx, origin->db)))
         il_db_rollback(origin->db);

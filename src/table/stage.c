@@ -127,7 +127,7 @@ bool il_stage_promote(il_stage *stage)
     if (target->indexed.count)
         il_exec_text(&sql, il_index_ddl(&sql, &target->table, target->indexed, "$create_index"));
     target->table.exists = target->state->created = true;
-    return il_ok(sql.cx);
+    return il_exec_if_known(&sql, "$note_table");
 }
 
 static bool drop(il_stage *stage, il_sql *sql)

@@ -28,6 +28,18 @@ void il_target_imagine(il_target *target, il_context *cx, incload_db *db, const 
                     .table = {.schema = db->schema, .name = label, .label = label, .exists = true}};
 }
 
+/* A table that is empty may have been dropped, and another made in its place. */
+static bool check_still_ours(il_target *target)
+{
+    il_sql sql = il_table_scope(&target->sql, &target->table);
+    il_let_name(&sql, "schema", target->table.schema ? target->table.schema : "");
+    if (il_sql_has(&sql, "is_noted") && !il_has_row(&sql, "SELECT 1 FROM $target") &&
+        !il_query_int(&sql, "$is_noted"))
+        target->state->is_disowned = true;
+    target->state->created &= !target->state->is_disowned;
+    return il_ok(sql.cx);
+}
+
 bool il_target_describe(il_target *target, il_state *state)
 {
     il_table *table = &target->table;
@@ -45,7 +57,21 @@ bool il_target_describe(il_target *target, il_state *state)
             "%s cannot be rolled back (as MyISAM, Aria and foreign tables cannot), so a "
             "crash could leave it half loaded; use a transactional engine such as InnoDB",
             table->label);
-    return true;
+    return !table->exists || !state->created || check_still_ours(target);
+}
+
+bool il_target_learn_json(il_target *target)
+{
+    il_sql sql = il_table_scope(&target->sql, &target->table);
+    il_rows rows = {0};
+    if (target->table.exists && !target->is_virtual && il_sql_has(&sql, "list_json_columns"))
+        il_query(&sql, "$list_json_columns", &rows);
+    for (size_t row = 0; row < rows.count; row++) {
+        il_column *column = il_columns_find(target->table.columns, il_rows_at(&rows, row, 0));
+        if (column)
+            column->type = target->db->session.driver->read_type(sql.cx, "json");
+    }
+    return il_ok(sql.cx);
 }
 
 /* A name that a database would cut must not pass for the whole. */
@@ -262,11 +288,13 @@ bool il_target_build(il_target *target)
         return il_ok(scope.cx);
     IL_EACH (column, target->table.key)
         il_columns_find(target->table.columns, column->name)->not_null = true;
+    target->table.is_target = true;
     if (!il_table_ensure(&scope, &target->table, target->indexed, &target->made))
         return il_explain(scope.cx, il_format(scope.cx, "cannot create %s: ", target->table.label),
                           "");
     target->table.versioned = target->made && il_sql_has(&scope, "row_version");
-    return !target->made || il_state_note_created(target->state);
+    return !target->made ||
+           (il_exec_if_known(&scope, "$note_table") && il_state_note_created(target->state));
 }
 
 void il_target_unbuild(il_target *target)

@@ -35,6 +35,9 @@ void il_target_imagine(il_target *target, il_context *cx, incload_db *db, const 
 /* Describes the table; call it under the lock. */
 bool il_target_describe(il_target *target, il_state *state);
 
+/* Where JSON is a constraint and not a type, has the stage check it too. */
+bool il_target_learn_json(il_target *target);
+
 /* Matches the source's columns to the table's, or designs them. @p indexed are those among them
  * that a new table must be able to index, together with @p more_indexed columns of its own. */
 bool il_target_map(il_target *target, const il_origin *origin, il_columns data, il_columns indexed,

@@ -236,8 +236,8 @@ static const scenario views[] = {
      EACH_ENGINE,
      {.published = "name"},
      {CANNOT_ACTIVATE(NULL, "shop"), PUBLISH, CANNOT_ACTIVATE("id,stamp", "stamp"), BACKLOG("")}},
-    {"a view says when changes were missed",
-     EACH_ENGINE | NOT_FROM_SQLITE,
+    /* MariaDB's TRUNCATE fires no trigger; only a pipeline, which counts the rows, notices it. */
+{"a view shows a truncation", EACH_ENGINE | FROM_POSTGRES,
      DEFAULTS,
      {
          PUT("1,ant"),
