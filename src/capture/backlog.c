@@ -31,6 +31,13 @@ bool il_backlog_open(il_backlog *backlog, il_follower *follower, il_columns gene
     return il_ok(cx);
 }
 
+static bool is_far_date(const il_type *type, il_value value)
+{
+    return il_type_has(type, IL_HOLDS_FAR_DATES) && value.length &&
+           (value.length < strlen("2000-01-01") || value.data[4] != '-' ||
+            value.data[value.length - 1] == 'C');
+}
+
 bool il_backlog_write(il_backlog *backlog, const il_value *row)
 {
     il_context *cx = backlog->follower->reading->cx;
@@ -50,6 +57,7 @@ bool il_backlog_write(il_backlog *backlog, const il_value *row)
                     sizeof(header));
         at = row[i].length ? mempcpy(at, row[i].data, row[i].length) : at;
         *at++ = '\0';
+        backlog->has_far_dates |= is_far_date(&backlog->layout.at[i].type, row[i]);
     }
     backlog->rows++;
     backlog->incomplete_rows += il_backlog_is_incomplete(backlog, row);
@@ -195,6 +203,8 @@ static bool add_part(il_backlog *backlog, bool incomplete)
         if (il_columns_find(backlog->generated, column->name) ||
             il_type_has(&column->type, IL_CAST))
             column->expr = NULL;
+    IL_EACH (column, r->feed.columns)
+        column->type.traits &= backlog->has_far_dates ? UINT32_MAX : ~(uint32_t)IL_HOLDS_FAR_DATES;
     prepare_sql(r);
     reading->plan.ordered = true;
     reading->plan.rows = backlog->rows;

@@ -17,6 +17,7 @@ typedef struct il_backlog {
     FILE *file;
     uint64_t rows;
     uint64_t incomplete_rows; /* those with an unsent value */
+    bool has_far_dates;
     il_buffer record;
     il_buffer written;
     il_value *values; /* of the row that was read last */

@@ -215,6 +215,7 @@ static void add_changes(subscriber *s, const il_survey *survey)
     }
     f->order += survey->last - survey->first + 1;
     f->reading->plan.truncates = survey->truncates;
+    f->reading->plan.removes = survey->deletes || survey->truncates || needs_old_rows(f->reading);
     f->reading->plan.rows = (uint64_t)survey->rows;
 }
 

@@ -21,7 +21,7 @@ static bool tally_in_server(il_sql *sql, const il_tallied *tallied, il_tally *ta
     il_let(sql, "class_of", tallied->class_of);
     il_let_list(sql, "digested", tallied->rows.columns);
     il_let_template(sql, "hash", tallied->by_version ? "$row_version" : "$row_digest");
-    if (tallied->is_passing && il_sql_has(sql, "quick_row_digest"))
+    if (tallied->is_quick && il_sql_has(sql, "quick_row_digest"))
         il_let_template(sql, "hash", "$quick_row_digest");
     il_query(sql,
              "SELECT class, COUNT(*), $text(SUM(hash))"

@@ -15,7 +15,7 @@ typedef struct il_tallied {
     il_select rows;       /* its columns are digested */
     const char *class_of; /* SQL for each row's class, which is below IL_TALLY_CLASSES */
     bool by_version;      /* `from` is a table whose rows have versions, which are cheaper */
-    bool is_passing;      /* the digest is not stored, so any hash will do */
+    bool is_quick;        /* see $quick_row_digest */
 } il_tallied;
 
 /* Works in the server where it has a hash function, and else reads the rows. */

@@ -20,6 +20,9 @@ static const char *hashable(const il_column *column)
                                         [IL_TIME] = "time_send($1)",
                                         [IL_TIMESTAMP] = "timestamp_send($1)",
                                         [IL_INSTANT] = "timestamptz_send($1)",
+                                        [IL_TEXT] = "($1::text COLLATE \"C\")",
+                                        [IL_DATE] = "$1::date",
+                                        [IL_BOOL] = "$1::boolean",
                                         [IL_OTHER] = NULL};
     const il_type *type = &column->type;
     if (type->kind == IL_INT && type->size == 64)

@@ -145,7 +145,7 @@ const il_macro il_postgres_changes[] = {
      NULL},
     {"delete_changes", "DELETE FROM $changes WHERE $1", NULL},
     {"delete_listed_changes", "$delete_changes(incload_order IN $1)", NULL},
-    {"row_print", "$row_digest", NULL},
+    {"row_print", "$quick_row_digest", NULL},
     /* A view on the table itself would forbid its owner to alter it. */
     {"increment_body",
      "SELECT incload_operation, $shown FROM $increment LEFT JOIN $table USING ($key)", NULL},

@@ -27,7 +27,7 @@
  *   cached_sequence      query: a sequence that feeds $column of $relation out of order
  *   hex(x)               bytes as hex digits, where the driver is slow to fetch them as bytes
  *   row_digest           a 64-bit hash of the columns $digested
- *   quick_row_digest    a faster one, which may differ between versions of the server
+ *   quick_row_digest    a faster one, which older servers may lack
  *   row_version          a cheaper one that changes whenever a stored row is written
  *   cursor_bucket(x)     a number that grows with a cursor
  *   estimate_rows       query: about how many rows $relation has

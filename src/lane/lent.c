@@ -201,6 +201,25 @@ static bool check_unfixed(incload_block *block, size_t row, size_t column, il_va
     return false;
 }
 
+/* Most values are short ASCII texts and small integers, which need no closer look. */
+static il_form form_at_a_glance(il_value value, const il_type *fit)
+{
+    enum { SAFE_DIGITS = 18 };
+    const unsigned char *at = (const unsigned char *)value.data;
+    bool is_text = fit->kind == IL_TEXT;
+    unsigned first = is_text ? 1U : '0';
+    unsigned count = is_text ? 127 : 10;
+    if (fit->traits & ~(uint32_t)IL_HOLDS_NUL || fit->max_bytes ||
+        (is_text ? fit->size && value.length > fit->size
+                 : fit->kind != IL_INT || fit->size != 64 || value.length - 1 >= SAFE_DIGITS ||
+                       (*at == '0' && value.length > 1)))
+        return IL_NULL;
+    bool has_others = false;
+    for (size_t i = 0; i < value.length; i++)
+        has_others |= at[i] - first >= count;
+    return has_others ? IL_NULL : is_text ? IL_AS_TEXT : IL_AS_INT;
+}
+
 /* A value is put into its cell first, since converting it takes a terminator, and one that does not
  * fit is shown as it came. */
 static void set(incload_block *block, size_t row, size_t column, il_value value, il_kind given)
@@ -218,10 +237,10 @@ static void set(incload_block *block, size_t row, size_t column, il_value value,
     if (given == IL_TEXT && value.form != IL_NULL && fit->kind == IL_FLOAT &&
         block->use == IL_LENT_TO_FILL)
         value.form = IL_AS_REAL; /* the host has declared it a double */
-    il_block_set(block->rows, row, column, value);
-    if (value.form == IL_NULL || il_block_failed(block->rows) ||
-        (given == IL_INT && fit->kind == IL_INT && fit->size == 64 &&
-         !il_type_has(fit, IL_UNSIGNED)))
+    il_form sure = value.form == IL_NULL ? IL_NULL : form_at_a_glance(value, fit);
+    il_block_set(block->rows, row, column,
+                 (il_value){value.data, value.length, sure ? sure : value.form});
+    if (value.form == IL_NULL || sure || il_block_failed(block->rows))
         return;
     value = il_block_get(block->rows, row, column);
     const char *stored = value.data;

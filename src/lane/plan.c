@@ -99,7 +99,7 @@ il_select il_plan_select(const il_plan *plan, il_origin *origin, il_columns read
         select.where = il_format(cx, "%s AND %s = 0", select.where, il_expand(&sql, "$operation"));
     if (il_same_text(select.where, "(1 = 1) AND 1 = 1 AND 1 = 1"))
         select.where = "1 = 1";
-    if (departures || (appetite->deletes && (origin->flagged || are_changes))) {
+    if (departures || (appetite->deletes && (origin->flagged || (are_changes && plan->removes)))) {
         operation.expr = il_expand(&sql, departures && !are_changes ? "$verdict" : "$operation");
         il_columns_add(cx, &select.columns, &operation);
     }

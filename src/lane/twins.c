@@ -73,7 +73,7 @@ static void *tally_side(void *self)
     il_block block = {0};
     if (s->in_server &&
         il_tally_rows(&s->cx, s->db,
-                      &(il_tallied){.rows = *s->select, .class_of = "0", .is_passing = true},
+                      &(il_tallied){.rows = *s->select, .class_of = "0", .is_quick = true},
                       tallies))
         s->tally = tallies[0];
     while (s->stream && il_stream_read(&s->cx, s->stream, &block) && block.rows)

@@ -92,7 +92,7 @@ const char *il_recorder_describe(il_context *cx, const il_column *column)
 
 bool il_recorder_survey(il_recorder *recorder, il_spans spans, il_survey *survey)
 {
-    enum { ROWS, GROWTH, FIRST, LAST, TRUNCATES, RELOADS };
+    enum { ROWS, INSERTS, DELETES, FIRST, LAST, TRUNCATES, RELOADS };
     il_sql sql = il_sql_within(&recorder->sql);
     *survey = (il_survey){0};
     il_let_template(&sql, "tally", "SUM(CASE WHEN incload_operation = $1 THEN 1 ELSE 0 END)");
@@ -101,7 +101,7 @@ bool il_recorder_survey(il_recorder *recorder, il_spans spans, il_survey *survey
         il_let(&sql, "wanted", il_spans_condition(&sql, il_spans_take(&spans), "incload_order"));
         il_query(
             &sql,
-            "SELECT COUNT(*), $tally('I') - $tally('D'), MIN(incload_order), MAX(incload_order),"
+            "SELECT COUNT(*), $tally('I'), $tally('D'), MIN(incload_order), MAX(incload_order),"
             "       $tally('T'), $tally('R') FROM $changes WHERE $wanted",
             &row);
         if (!il_rows_int(&row, 0, ROWS))
@@ -109,7 +109,8 @@ bool il_recorder_survey(il_recorder *recorder, il_spans spans, il_survey *survey
         survey->first = survey->rows ? survey->first : il_rows_int(&row, 0, FIRST);
         survey->last = il_rows_int(&row, 0, LAST);
         survey->rows += il_rows_int(&row, 0, ROWS);
-        survey->growth += il_rows_int(&row, 0, GROWTH);
+        survey->growth += il_rows_int(&row, 0, INSERTS) - il_rows_int(&row, 0, DELETES);
+        survey->deletes |= il_rows_int(&row, 0, DELETES) > 0;
         survey->truncates |= il_rows_int(&row, 0, TRUNCATES) > 0;
         survey->asks_reload |= il_rows_int(&row, 0, RELOADS) > 0;
     }

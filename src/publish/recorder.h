@@ -36,6 +36,7 @@ typedef struct il_watch {
 typedef struct il_survey {
     int64_t rows;
     int64_t growth; /* inserts minus deletes */
+    bool deletes;
     int64_t first;
     int64_t last;
     bool truncates;
