@@ -35,9 +35,9 @@ sources = files(
   'capture/watermark.c', 'capture/watermark_capture.c', 'capture/watermark_plan.c',
   'capture/watermark_sample.c', 'capture/window.c',
   'pipeline/control.c', 'pipeline/extract.c', 'pipeline/job.c', 'pipeline/load.c',
-  'pipeline/narrate.c', 'pipeline/pipeline.c', 'pipeline/report.c', 'pipeline/resources.c',
-  'pipeline/run.c', 'pipeline/single.c', 'pipeline/snapshot.c', 'pipeline/supply.c',
-  'pipeline/watchdog.c',
+  'pipeline/narrate.c', 'pipeline/pipeline.c', 'pipeline/plan.c', 'pipeline/record.c',
+  'pipeline/report.c', 'pipeline/resources.c', 'pipeline/run.c', 'pipeline/single.c',
+  'pipeline/snapshot.c', 'pipeline/supply.c', 'pipeline/watchdog.c',
 )
 
 source_args = ['-D_GNU_SOURCE'] + cc.get_supported_arguments(

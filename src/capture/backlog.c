@@ -55,7 +55,7 @@ bool il_backlog_write(il_backlog *backlog, const il_value *row)
         at =
             mempcpy(at, &(header){(uint32_t)row[i].length, row[i].data ? row[i].form : UNSENT_FORM},
                     sizeof(header));
-        at = row[i].length ? mempcpy(at, row[i].data, row[i].length) : at;
+        at = row[i].data ? mempcpy(at, row[i].data, row[i].length) : at;
         *at++ = '\0';
         backlog->has_far_dates |= is_far_date(&backlog->layout.at[i].type, row[i]);
     }

@@ -191,6 +191,6 @@ bool il_follower_finish(il_follower *f, const char *where, const char *mark, con
     own = il_note_add(cx, own, "since", f->since);
     own = il_note_add_number(cx, own, "order", f->order);
     own = il_note_add_number(cx, own, "rows", f->rows);
-    reading->after = (il_position){mark, il_notes_nest(cx, own, "", notes)};
+    reading->after = (il_position){mark, il_join(cx, own, "", notes)};
     return il_ok(cx);
 }

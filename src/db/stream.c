@@ -152,6 +152,8 @@ bool il_stream_read(il_context *cx, il_stream *stream, il_block *block)
                                                row[i].form ? stream->forms[i] : IL_NULL});
         block->rows++;
     }
+    if (stream->reader)
+        il_reader_trim(stream->reader);
     if (il_block_failed(block))
         il_record_memory(cx);
     il_record_copy(cx, stream->cx.error);

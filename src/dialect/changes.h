@@ -15,7 +15,7 @@
  * conditions that say which other rows are wanted. The `expr` of a published column is a literal of
  * a comma and its name.
  *
- *   order_column         the definition of incload_order
+ *   order_column         the definition of incload_order, after create_order has made its $numbers
  *   change_time          the present, in a trigger
  *   hold_writers         keeps the table's writers out until the transaction ends
  *   replace_view         instead of DROP and CREATE VIEW, where that would lose the grants

@@ -22,7 +22,7 @@ const il_macro il_mysql_changes[] = {
      " UNION ALL SELECT 'FUNCTION', routine_schema, routine_name, 2 FROM information_schema.routines"
      " WHERE routine_schema = $schema_name AND INSTR(routine_name, $id)"
      " UNION ALL SELECT 'TABLE', table_schema, table_name, 3 FROM information_schema.tables"
-     " WHERE table_schema = $schema_name AND table_type = 'BASE TABLE' AND INSTR(table_name, $id)"
+     " WHERE table_schema = $schema_name AND table_type <> 'VIEW' AND INSTR(table_name, $id)"
      " ORDER BY 4",
      NULL},
     {"drop_installed", "DROP $kind IF EXISTS $object", NULL},
@@ -42,7 +42,10 @@ const il_macro il_mysql_changes[] = {
     {"isolate_both", "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ", NULL},
     {"copies_past_snapshot", "", NULL},
 
-    {"order_column", "incload_order bigint NOT NULL AUTO_INCREMENT PRIMARY KEY", NULL},
+    /* AUTO_INCREMENT would have each UPDATE and DELETE lock the change table until it ends, which
+     * deadlocks writers that did not before. */
+    {"create_order", "CREATE SEQUENCE IF NOT EXISTS $numbers", NULL},
+    {"order_column", "incload_order bigint NOT NULL DEFAULT NEXTVAL($numbers) PRIMARY KEY", NULL},
     /* The start of the statement may lie before the commit of the row's previous writer. */
     {"change_time",
      "UTC_TIMESTAMP(6) + INTERVAL TIMESTAMPDIFF(MICROSECOND, NOW(6), SYSDATE(6)) MICROSECOND",

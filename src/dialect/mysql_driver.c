@@ -177,6 +177,8 @@ static const char *digest_part(const il_column *column)
         return "IFNULL($hashed($1), '')";
     bool is_string = column->type.kind == IL_TEXT || column->type.kind == IL_BINARY ||
                      column->type.kind == IL_OTHER;
+    if (column->type.kind == IL_BINARY) /* MySQL will not quote what is not text */
+        return "QUOTE(HEX($1))";
     return is_string ? "QUOTE(CAST($1 AS BINARY))" : "IFNULL($read($1), '')";
 }
 

@@ -14,11 +14,13 @@ void il_observe(const il_session *session, const char *statement, bool is_part_o
         session->observer.see(session->observer.self, statement, is_part_of_load);
 }
 
-static bool worth_repeating(il_sql *sql, double deadline)
+static bool worth_repeating(il_sql *sql, double started)
 {
-    if (!sql->session->driver->reports_busy_early || il_now() >= deadline ||
+    double waited = il_now() - started;
+    if (!sql->session->driver->reports_busy_early || waited * 1000 >= sql->session->patience ||
         sql->cx->error->status != INCLOAD_ERROR_BUSY)
         return false;
+    il_halt_judge_wait(sql->session->odbc.halt, waited);
     il_forgive(sql->cx);
     il_pause(2);
     return true;
@@ -28,14 +30,14 @@ static bool send(il_sql *sql, const char *template, il_rows *rows, uint64_t *cha
 {
     il_buffer text = {0};
     il_odbc *odbc = &sql->session->odbc;
-    double deadline = il_now() + sql->session->patience / 1000.0;
+    double started = il_now();
     bool again = il_expand_into(&text, sql, template);
     if (again)
         il_observe(sql->session, text.data, !rows);
     while (again) {
         bool sent = rows ? il_odbc_query(sql->cx, odbc, text.data, rows)
                          : il_odbc_execute(sql->cx, odbc, text.data, changed);
-        again = !sent && worth_repeating(sql, deadline);
+        again = !sent && worth_repeating(sql, started);
     }
     il_buffer_free(&text);
     return il_ok(sql->cx);

@@ -11,6 +11,20 @@ bool il_halt_is_called(const il_halt *halt)
     return atomic_load(&halt->reason) != INCLOAD_OK || atomic_load(halt->cancelled);
 }
 
+void il_halt_call(il_halt *halt, incload_status reason)
+{
+    int none = INCLOAD_OK;
+    atomic_compare_exchange_strong(&halt->reason, &none, (int)reason);
+}
+
+void il_halt_judge_wait(il_halt *halt, double seconds)
+{
+    if (!halt || !halt->longest_wait || seconds * 1000 < halt->longest_wait)
+        return;
+    atomic_store(&halt->wait_was_too_long, true);
+    il_halt_call(halt, INCLOAD_ERROR_TIMEOUT);
+}
+
 bool il_odbc_may_go_on(il_context *cx, const il_odbc *odbc)
 {
     return is_watched(odbc) && il_halt_is_called(odbc->halt)
@@ -41,8 +55,8 @@ bool il_statement_execute(il_context *cx, il_odbc *odbc, SQLHSTMT statement, con
     if (!il_odbc_may_go_on(cx, odbc))
         return false;
     set_running(odbc, statement);
-    SQLRETURN code =
-        is_prepared ? SQLExecute(statement) : SQLExecDirect(statement, (SQLCHAR *)sql, SQL_NTS);
+    SQLRETURN code = (SQLRETURN)(is_prepared ? SQLExecute(statement)
+                                             : SQLExecDirect(statement, (SQLCHAR *)sql, SQL_NTS));
     set_running(odbc, NULL);
     return il_statement_check(cx, code, statement, sql) && il_odbc_may_go_on(cx, odbc);
 }

@@ -13,7 +13,9 @@
 typedef struct il_halt {
     pthread_mutex_t mutex;
     const atomic_bool *cancelled;
-    atomic_int reason; /* an incload_status */
+    atomic_int reason;     /* an incload_status */
+    uint32_t longest_wait; /* in milliseconds; 0 for no limit */
+    atomic_bool wait_was_too_long;
 } il_halt;
 
 typedef struct il_odbc {
@@ -85,6 +87,9 @@ bool il_odbc_execute(il_context *cx, il_odbc *odbc, const char *sql, uint64_t *c
  * from under its reader; they get a spare one. */
 void il_odbc_watch(il_odbc *odbc, il_halt *halt, bool through_spare);
 bool il_halt_is_called(const il_halt *halt);
+void il_halt_call(il_halt *halt, incload_status reason);
+/* Calls it if one statement, or its repetitions, have taken too long. */
+void il_halt_judge_wait(il_halt *halt, double seconds);
 /* Fails once a halt is called. */
 bool il_odbc_may_go_on(il_context *cx, const il_odbc *odbc);
 void il_odbc_mark_wait(il_odbc *odbc);
@@ -106,6 +111,8 @@ il_reader *il_reader_open_of_width(il_context *cx, il_odbc *odbc, const char *sq
                                    const il_form *forms, size_t width);
 /* The next row's values, valid until the next call; NULL at the end or on failure. */
 const il_value *il_reader_next(il_context *cx, il_reader *reader);
+/* Frees what the last row's long values took. */
+void il_reader_trim(il_reader *reader);
 void il_reader_close(il_reader *reader);
 
 bool il_odbc_query(il_context *cx, il_odbc *odbc, const char *sql, il_rows *rows);

@@ -154,13 +154,18 @@ const il_value *il_reader_next(il_context *cx, il_reader *reader)
     return reader->values;
 }
 
+void il_reader_trim(il_reader *reader)
+{
+    for (size_t i = 0; reader->fields && i < reader->width; i++)
+        il_buffer_free(&reader->fields[i].overflow);
+}
+
 void il_reader_close(il_reader *reader)
 {
     if (!reader)
         return;
     il_statement_free(reader->statement);
-    for (size_t i = 0; reader->fields && i < reader->width; i++)
-        il_buffer_free(&reader->fields[i].overflow);
+    il_reader_trim(reader);
     il_context_clear(&reader->memory);
     free(reader);
 }

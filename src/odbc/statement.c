@@ -34,6 +34,7 @@ static incload_status status_of(const char *sqlstate, SQLINTEGER native, const c
         {"", 1927, INCLOAD_ERROR_CONNECTION},
         {"", 2006, INCLOAD_ERROR_CONNECTION},
         {"", 2013, INCLOAD_ERROR_CONNECTION},
+        {"", 5014, INCLOAD_ERROR_CONNECTION},
         {"onstraint", 3819, INCLOAD_ERROR_DATA},
     };
     for (size_t i = 0; i < IL_COUNT(codes); i++)

@@ -32,7 +32,6 @@ typedef struct il_watchdog {
     il_watched *watched;
     double started;
     bool is_dismissed;
-    bool statement_is_late;
     pthread_cond_t wakes;
     pthread_t thread;
 } il_watchdog;

@@ -21,8 +21,8 @@ typedef struct il_load {
     const char *rewind_to; /* NULL for an ordinary run */
     const il_comparison *compares;
     const incload_control *control;
-    bool is_dry;
     const char *lock;
+    bool is_dry;
     bool locked;
     bool can_log;
     bool awaits_stages; /* they are to be made just before the transaction */
@@ -46,15 +46,17 @@ typedef struct il_load {
     uint64_t expected_rows;
 
     /* For a snapshot whose unchanged rows are not staged. */
-    bool sifted;
     il_sieve sieve;
     il_select select;
     il_tally target_rows;
     il_tally merged_rows; /* those of them that the merge can change */
-    bool tallies_staged;
-    il_tally stage_rows; /* before the host had its turn */
+    il_tally stage_rows;  /* before the host had its turn */
     bool spoils_digests;
+    bool sifted;
+    bool tallies_staged;
 } il_load;
+
+/* ---- load.c ---- */
 
 /* Finds the target and its state's tables. No transaction is open. */
 bool il_load_locate_target(il_load *load, incload_db *target_db, const il_moment *started);
@@ -63,18 +65,25 @@ bool il_load_recall(il_load *load);
 /* Under the lock: reads the state, and resolves every name on both sides. */
 bool il_load_prepare(il_load *load);
 
+/* ---- plan.c ---- */
+
 bool il_load_sample(il_load *load);
 bool il_load_plan(il_load *load);
 
-/* In extract.c: a transfer with the host's filters. */
+/* ---- extract.c ---- */
+
+/* A transfer with the host's filters. */
 il_transfer il_load_transfer(il_load *load, il_stage *stage, il_select select);
 bool il_load_extract(il_load *load);
 
-/* These four are in snapshot.c. */
+/* ---- snapshot.c ---- */
+
 bool il_load_add_sieve(il_load *load, il_transfer *transfer);
 void il_load_expect_host_sql(il_load *load, const char *statement, incload_step done);
 bool il_load_before_merge(il_load *load);
 bool il_load_after_merge(il_load *load);
+
+/* ---- record.c ---- */
 
 /* In the transaction: writes the position and the log entry, if there is anything to record. */
 bool il_load_save(il_load *load);
@@ -96,7 +105,7 @@ void il_load_note_supplied(il_load *load);
 /* ---- narrate.c ---- */
 
 void il_load_estimate(il_load *load);
-void il_load_tell_progress(void *load, uint64_t more_rows);
+void il_load_tell_progress(void *self, uint64_t more_rows);
 void il_load_tell_drift(const il_load *load);
 void il_load_tell_outcome(const il_load *load);
 

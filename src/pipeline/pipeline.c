@@ -158,9 +158,10 @@ void incload_pipeline_request_rebind(incload_pipeline *pipeline)
 
 bool il_pipeline_check(il_context *cx, const incload_pipeline *pipeline)
 {
-    if (pipeline)
-        il_record_copy(cx, pipeline->requested_memory.error);
-    return il_object_check(cx, pipeline) && il_capture_check(cx, pipeline->capture) &&
+    if (!il_object_check(cx, pipeline))
+        return false;
+    il_record_copy(cx, pipeline->requested_memory.error);
+    return il_capture_check(cx, pipeline->capture) &&
            (pipeline->target_db ||
             il_fail(
                 cx, INCLOAD_ERROR_USAGE,

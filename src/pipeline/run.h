@@ -35,7 +35,7 @@ bool il_run_each(incload_run *run, bool (*work)(il_load *));
 
 /* ---- narrate.c ---- */
 
-void il_run_observe(void *run, const char *statement, bool is_part_of_load);
+void il_run_observe(void *self, const char *statement, bool is_part_of_load);
 const char *il_run_statements(incload_run *run);
 
 /* ---- job.c ---- */

@@ -7,34 +7,26 @@
 
 enum { POLL_NANOSECONDS = 20000000 };
 
-static void call_halt(il_watchdog *dog, incload_status reason)
-{
-    int none = INCLOAD_OK;
-    atomic_compare_exchange_strong(&dog->halt.reason, &none, (int)reason);
-}
-
 static void look_at_clock(il_watchdog *dog)
 {
     const incload_control *control = dog->control;
     if (atomic_load(&control->cancelled))
-        call_halt(dog, INCLOAD_ERROR_CANCELLED);
+        il_halt_call(&dog->halt, INCLOAD_ERROR_CANCELLED);
     if (control->timeout && (il_now() - dog->started) * 1000 >= control->timeout)
-        call_halt(dog, INCLOAD_ERROR_TIMEOUT);
+        il_halt_call(&dog->halt, INCLOAD_ERROR_TIMEOUT);
 }
 
 /* A cancel that reaches a database before its statement is lost, so it is sent at every poll. */
 static void look_at(il_watchdog *dog, il_watched *w)
 {
     uint64_t waits = atomic_load(&w->db->session.odbc.waits);
-    uint32_t limit = dog->control->statement_timeout;
     if (waits != w->waits || waits % 2 == 0) {
         w->waits = waits;
         w->since = il_now();
     } else if (il_halt_is_called(&dog->halt)) {
         il_db_interrupt(w->db);
-    } else if (limit && (il_now() - w->since) * 1000 >= limit) {
-        dog->statement_is_late = true;
-        call_halt(dog, INCLOAD_ERROR_TIMEOUT);
+    } else {
+        il_halt_judge_wait(&dog->halt, il_now() - w->since);
     }
 }
 
@@ -62,10 +54,11 @@ bool il_watchdog_start(il_context *cx, il_watchdog *dog, const incload_control *
     pthread_condattr_t monotonic;
     if (!control)
         return true;
-    *dog = (il_watchdog){
-        .control = control,
-        .halt = {.mutex = PTHREAD_MUTEX_INITIALIZER, .cancelled = &control->cancelled},
-        .started = il_now()};
+    *dog = (il_watchdog){.control = control,
+                         .halt = {.mutex = PTHREAD_MUTEX_INITIALIZER,
+                                  .cancelled = &control->cancelled,
+                                  .longest_wait = control->statement_timeout},
+                         .started = il_now()};
     pthread_condattr_init(&monotonic);
     pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
     pthread_cond_init(&dog->wakes, &monotonic);
@@ -97,7 +90,7 @@ bool il_watchdog_judge(il_context *cx, il_watchdog *dog)
     pthread_mutex_lock(&dog->halt.mutex);
     look_at_clock(dog);
     int reason = atomic_load(&dog->halt.reason);
-    bool of_statement = dog->statement_is_late;
+    bool of_statement = atomic_load(&dog->halt.wait_was_too_long);
     pthread_mutex_unlock(&dog->halt.mutex);
     if (reason == INCLOAD_OK)
         return il_ok(cx);

@@ -69,6 +69,11 @@ static void create_change_table(il_recorder *recorder, il_sql *sql, il_script *s
     il_let(sql, "definitions",
            il_definitions(sql, il_columns_plus(sql->cx, (il_columns){own, IL_COUNT(own)},
                                                without_constraints(sql->cx, recorder->published))));
+    il_let(sql, "numbers",
+           il_table_called(sql, recorder->changes.schema,
+                           il_format(sql->cx, "%s_order", recorder->changes.name))
+               .sql);
+    il_script_add_if_known(script, sql, "$create_order");
     il_script_add(script, sql, "CREATE TABLE $changes ($order_column, $definitions)$table_options");
 }
 

@@ -68,15 +68,15 @@ struct il_merge {
     const char *label; /* for the control column */
     il_moment started;
     const char *time; /* the batch, the as-of time, or where to rewind to; may be NULL */
-    bool rewinds;
     const il_comparison *comparison; /* NULL for a load */
-    bool rejects;
-    bool starts_over;     /* what the ledger says is void */
-    bool edited;          /* the host may have changed the stage */
-    uint64_t spared;      /* rows that were read but not staged, as they are unchanged */
-    bool has_every_key;   /* it is known that no key is absent */
-    il_keys requested;    /* keys that the host asked for */
+    uint64_t spared;                 /* rows that were read but not staged, as they are unchanged */
+    il_keys requested;               /* keys that the host asked for */
     const char *referred; /* a condition: another target of the job refers to this row; or NULL */
+    bool rewinds;
+    bool rejects;
+    bool starts_over;   /* what the ledger says is void */
+    bool edited;        /* the host may have changed the stage */
+    bool has_every_key; /* it is known that no key is absent */
 
     /* Set by il_merge_prepare. */
     const il_kernel *kernel;
@@ -116,12 +116,12 @@ struct il_merge {
     bool refers_to_itself; /* the target has a foreign key to its own rows */
     bool had_duplicates;
     bool is_first_batch;
-    bool wrote; /* something that the counts do not show */
+    bool starts_afresh;
+    bool is_done; /* the kernel has nothing to do */
+    bool wrote;   /* something that the counts do not show */
     il_calendar calendar;
     uint64_t absent;
     uint64_t live_before; /* for the delete limit */
-    bool starts_afresh;
-    bool is_done; /* the kernel has nothing to do */
     il_counts counts;
 };
 

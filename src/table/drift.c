@@ -1,6 +1,7 @@
 #include "table/drift.h"
 
 #include "base/digest.h"
+#include "dialect/catalog.h"
 
 /* A line is the digest of the chosen name, that of its type, that of the loaded name or dashes, and
  * the name for messages. */
@@ -93,6 +94,9 @@ static bool holds(const il_type *type, const il_type *other)
     il_type to = *type;
     from.traits &= IL_UNSIGNED;
     to.traits &= IL_UNSIGNED;
+    if (from.kind == IL_INT && il_type_has(type, IL_APPROXIMATE) &&
+        !il_type_has(other, IL_UNSIGNED))
+        return true;
     if (from.kind == IL_FLOAT && to.kind == IL_FLOAT)
         return from.size <= to.size;
     if (from.kind == IL_TEXT && to.kind == IL_TEXT && !from.size && to.size)
@@ -113,20 +117,30 @@ static il_type decimal_for(const il_type *a, const il_type *b)
     return (il_type){.kind = IL_DECIMAL, .size = whole + (uint32_t)scale, .scale = scale};
 }
 
+/* SQLite holds no text to its declared length, but others read the declaration. */
+static il_type as_declared(il_context *cx, const il_type *type, bool heeds_it)
+{
+    il_type declared = *type;
+    if (heeds_it && type->kind == IL_TEXT && il_type_has(type, IL_LOOSE))
+        declared.size = (uint32_t)il_declared_split(cx, type->native).size;
+    return declared;
+}
+
 bool il_drift_wider_type(il_sql *sql, const il_type *held, const il_type *read, il_room room,
                          il_type *wider)
 {
     const il_dialect *dialect = sql->session->dialect;
-    if (held->kind == IL_OTHER || held->kind == IL_ANY || holds(held, read))
+    bool is_loose = il_type_has(held, IL_LOOSE);
+    il_type old = as_declared(sql->cx, held, is_loose);
+    il_type needed = as_declared(sql->cx, read, is_loose);
+    if (old.kind == IL_OTHER || old.kind == IL_ANY || holds(&old, &needed))
         return false;
     *wider = dialect->choose_type(sql, read, room);
-    if (holds(held, wider))
-        return false;
-    if (!holds(wider, held) && is_exact_number(held) && is_exact_number(read)) {
-        il_type both = decimal_for(held, read);
+    if (!holds(wider, &old) && is_exact_number(&old) && is_exact_number(read)) {
+        il_type both = decimal_for(&old, read);
         *wider = dialect->choose_type(sql, &both, room);
     }
     wider->collation = held->collation;
     wider->traits = (wider->traits & ~(uint32_t)IL_INEXACT) | (held->traits & IL_INEXACT);
-    return holds(wider, held);
+    return holds(wider, &old) && !holds(&old, wider) && !il_same_text(wider->native, held->native);
 }
