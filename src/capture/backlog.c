@@ -166,10 +166,11 @@ static void prepare_sql(reader *r)
     const il_origin *origin = backlog->follower->reading->origin;
     il_given typed = il_given_start(backlog->follower, &origin->sql);
     il_sql *sql = &typed.sql;
-    il_let_template(sql, "logged", "CAST(incload_v.# AS $declared)");
+    il_let_template(sql, "logged", "CAST(incload_v.# AS $declared)$collation");
     IL_EACH (column, backlog->layout) {
         bool may_be_unsent = r->wants_incomplete &&
                              il_columns_find(backlog->follower->reading->plan.unsent, column->name);
+        il_let(sql, "collation", column->type.collation ? column->type.collation : "");
         il_let_value(sql, "listing", il_format(sql->cx, "%%,%td,%%", column - backlog->layout.at));
         il_give_own(
             &typed, column,
@@ -182,6 +183,7 @@ static void prepare_sql(reader *r)
             "incload_typed.#");
     il_give(&r->given, backlog->generated,
             "CASE WHEN incload_op < 2 THEN CAST($expr AS $declared) END");
+    il_let(sql, "collation", "");
     il_let_list(sql, "typed", typed.columns);
     il_let_list(sql, "names", origin->earlier);
     il_let_template(sql, "table",

@@ -1,8 +1,10 @@
 #include "capture/follower.h"
 
 #include "base/digest.h"
+#include "db/tables.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 /* A change of type can rewrite every value with no trace. */
 static const char *shape_of(il_reading *reading)
@@ -17,6 +19,37 @@ static const char *shape_of(il_reading *reading)
     return il_digest_text(sql.cx, il_expand(&sql, "$shape $chosen[$native]"));
 }
 
+static const char *list_meanings(il_reading *reading)
+{
+    il_sql sql = il_table_scope(&reading->origin->sql, &reading->origin->table);
+    il_columns named = il_columns_copy(sql.cx, il_origin_stored(reading->origin));
+    il_buffer words = {0};
+    il_rows rows = {0};
+    IL_EACH (column, named)
+        column->expr = il_origin_chosen(reading->origin, column) ||
+                               il_origin_evaluates(reading->origin, column)
+                           ? il_quote_value(&sql, column->name)
+                           : "NULL";
+    il_let_list(&sql, "named", named);
+    if (il_sql_has(&sql, "list_meanings"))
+        il_query(&sql, "$list_meanings", &rows);
+    for (size_t row = 0; row < rows.count; row++)
+        il_buffer_add_text(
+            &words,
+            il_format(sql.cx, "<%s>", il_rows_at(&rows, row, 0) ? il_rows_at(&rows, row, 0) : ""));
+    return il_buffer_finish(sql.cx, &words);
+}
+
+static bool has_every_word(const char *words, const char *wanted)
+{
+    for (size_t length = 0; wanted && *wanted; wanted += length) {
+        length = strcspn(wanted + 1, "<") + 1;
+        if (!memmem(words, strlen(words), wanted, length))
+            return false;
+    }
+    return true;
+}
+
 bool il_follower_restore(il_follower *f, il_reading *reading, const char *kind)
 {
     il_context *cx = reading->cx;
@@ -25,6 +58,7 @@ bool il_follower_restore(il_follower *f, il_reading *reading, const char *kind)
                        .kind = kind,
                        .stored = stored,
                        .shape = shape_of(reading),
+                       .meanings = list_meanings(reading),
                        .since = il_note(cx, stored, "since"),
                        .order = il_note_number(cx, stored, "order", 0),
                        .rows = il_note_number(cx, stored, "rows", -1)};
@@ -32,9 +66,9 @@ bool il_follower_restore(il_follower *f, il_reading *reading, const char *kind)
         return il_fail(cx, INCLOAD_ERROR_STATE,
                        "the stored position has a newer format than this library knows; upgrade "
                        "libincload");
-    f->reloads =
-        !stored || reading->from_start ||
-        (!reading->appetite->trail && !il_same_text(f->shape, il_note(cx, stored, "shape")));
+    bool is_altered = !il_same_text(f->shape, il_note(cx, stored, "shape")) ||
+                      !has_every_word(f->meanings, il_note(cx, stored, "meanings"));
+    f->reloads = !stored || reading->from_start || (is_altered && !reading->appetite->trail);
     return il_ok(cx);
 }
 
@@ -152,6 +186,18 @@ bool il_follower_read_clock(il_follower *f)
     return f->now != NULL;
 }
 
+void il_follower_doubt_deletes(il_follower *f)
+{
+    il_plan *plan = &f->reading->plan;
+    const il_appetite *appetite = f->reading->appetite;
+    if (f->reloads || !plan->removes || !appetite->removals || appetite->trail ||
+        !il_follower_read_clock(f))
+        return;
+    f->order++;
+    plan->current = il_follower_current(f, "'U'", "1 = 1");
+    plan->keys_overlap = true;
+}
+
 /* What this pipeline delivered before is replaced. What others put there is left alone. */
 static void add_reload(il_follower *f, const char *where)
 {
@@ -187,6 +233,7 @@ bool il_follower_finish(il_follower *f, const char *where, const char *mark, con
 
     const char *own = il_note_add(cx, NULL, f->kind, "1");
     own = il_note_add(cx, own, "shape", f->shape);
+    own = il_note_add(cx, own, "meanings", f->meanings);
     own = il_note_add(cx, own, "incarnation", f->incarnation);
     own = il_note_add(cx, own, "since", f->since);
     own = il_note_add_number(cx, own, "order", f->order);

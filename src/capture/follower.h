@@ -13,6 +13,7 @@ typedef struct il_follower {
     const char *stored; /* the position's notes; NULL if there are none, or they are void */
     bool reloads;
     const char *shape;
+    const char *meanings; /* see $list_meanings */
     const char *incarnation;
     const char *since; /* when the table was last read whole */
     const char *now;   /* the source's clock, once it was read */
@@ -46,6 +47,8 @@ void il_give_change(il_given *given, const il_follower *f, const char *letter,
 il_part *il_follower_add_changes(il_follower *f, const il_given *given, const char *rest,
                                  il_columns unique);
 
+/* After the changes, where rows can share the pipeline's key for a while. */
+void il_follower_doubt_deletes(il_follower *f);
 /* Adds the reload, if there is one, of the table's rows that meet @p where. Sets the position. */
 bool il_follower_finish(il_follower *f, const char *where, const char *mark, const char *notes);
 /* The table's present rows, with this letter. */

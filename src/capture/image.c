@@ -4,6 +4,8 @@
 
 #include "base/digest.h"
 
+#include <string.h>
+
 enum { DEFAULT_PRUNE_DAYS = 14 };
 
 static bool describe(il_reading *reading)
@@ -107,6 +109,27 @@ static bool begin_dry_run(il_image *image)
     return db->in_transaction || il_db_begin(image->sql.cx, db, IL_TO_WRITE);
 }
 
+/* See note_overtaken. */
+static bool forget_overtaken(il_image *image, const char *notes)
+{
+    il_sql sql = il_sql_within(&image->sql);
+    il_columns versions = {0};
+    const char *list = il_note(sql.cx, notes, "overtaken");
+    image->follower.reloads |= il_same_text(list, "many");
+    if (!list || image->follower.reloads)
+        return il_ok(sql.cx);
+    for (size_t length = 0; *list; list += length + (list[length] != '\0')) {
+        length = strcspn(list, " ");
+        char *version = il_alloc(sql.cx, length + 1, 1);
+        if (version)
+            il_unhex(version, list, length);
+        il_columns_add(sql.cx, &versions,
+                       &(il_column){.expr = il_literal(&sql, &image->version, version)});
+    }
+    il_let_list(&sql, "versions", versions);
+    return il_exec(&sql, "DELETE FROM $delivered WHERE incload_version IN ($versions[$expr])");
+}
+
 static bool sample(il_reading *reading)
 {
     il_context *cx = reading->cx;
@@ -118,7 +141,8 @@ static bool sample(il_reading *reading)
         !il_image_name(image, reading, id_of(reading)) ||
         (reading->is_dry && !begin_dry_run(image)) || !catch_up(image, &last))
         return false;
-    if (image->is_missing || !survey_deletes(image, &next.deletes))
+    if (image->is_missing || !forget_overtaken(image, reading->before.progress) ||
+        !survey_deletes(image, &next.deletes))
         return il_ok(cx);
     next.is_whole = f->reloads;
     next.floor =
@@ -201,6 +225,40 @@ static void add_partners(il_image *image)
     add_rows(image, "$is_listed($key[incload_i.# = $expr][ AND ])");
 }
 
+/* A row that changed again before it was read is not what the image says that the target has. If
+ * its stamp stayed, it may change back, so the next run takes that version out of the image. */
+static const char *note_overtaken(il_image *image, bool reads_latest)
+{
+    enum { MOST = 2000 };
+    il_sql sql = il_sql_within(&image->sql);
+    il_buffer list = {0};
+    il_rows rows = {0};
+    il_let_count(&sql, "most", MOST + 1);
+    il_let_template(
+        &sql, "overtaken",
+        "SELECT $text(incload_o.incload_version) FROM $1 incload_o JOIN $source"
+        "    ON $key[incload_o.# = $expr][ AND ] WHERE $2 AND $is_overtaken(incload_o)");
+    if (!image->follower.reading->capture->image.modification_number && !image->is_missing &&
+        (image->is_built || reads_latest))
+        il_query(
+            &sql,
+            reads_latest
+                ? "$overtaken($increment, incload_o.incload_operation = 'U')"
+                  " UNION ALL $overtaken($delivered, $is_pending AND NOT $is_listed($key[incload_i.# = $expr][ AND ])) LIMIT $most"
+                : "$overtaken($increment, incload_o.incload_operation = 'U') LIMIT $most",
+            &rows);
+    for (size_t row = 0; row < rows.count; row++) {
+        const char *version = il_rows_at(&rows, row, 0);
+        il_buffer_add_text(&list, row ? " " : "");
+        il_buffer_add_hex(&list, version, strlen(version));
+    }
+    const char *versions = il_buffer_finish(sql.cx, &list);
+    return il_note_add(sql.cx, image->notes, "overtaken",
+                       rows.count > MOST ? "many"
+                       : rows.count      ? versions
+                                         : NULL);
+}
+
 static bool plan(il_reading *reading)
 {
     il_image *image = reading->own;
@@ -217,7 +275,8 @@ static bool plan(il_reading *reading)
         return false;
     if (image->is_built && !f->reloads)
         (reading->joins.count ? add_partners : add_increment)(image);
-    if (reading->first->next && !f->reloads && !is_trail && !reading->joins.count)
+    bool reads_latest = reading->first->next && !f->reloads && !is_trail && !reading->joins.count;
+    if (reads_latest)
         add_latest(image);
     reading->plan.current = il_follower_current(f, "'U'", "1 = 1");
     const char *reloaded =
@@ -225,7 +284,7 @@ static bool plan(il_reading *reading)
             ? il_expand(sql, "NOT ($is_recent) OR $is_listed($matches(incload_i))")
             : "1 = 1";
     const char *mark = image->is_built || !reading->before.mark ? f->now : reading->before.mark;
-    return il_follower_finish(f, reloaded, mark, image->notes);
+    return il_follower_finish(f, reloaded, mark, note_overtaken(image, reads_latest));
 }
 
 static bool acknowledge(il_reading *reading)

@@ -46,7 +46,8 @@ static bool describe(il_reading *reading)
     il_origin *origin = reading->origin;
     const il_table *table = &origin->table;
     il_logged *log = open_slot(reading);
-    if (!log || !il_check_followable(&log->slot_sql, table))
+    if (!log || !il_check_followable(&log->slot_sql, table) ||
+        !il_check_no_row_is_hidden(&log->slot_sql, table))
         return false;
     log->sql = il_table_scope(&log->slot_sql, table);
     il_let(&log->sql, "table", table->sql);
@@ -163,12 +164,21 @@ static bool read_slot(il_logged *log)
     return true;
 }
 
+static bool key_is_always_unique(il_logged *log)
+{
+    const il_origin *origin = log->follower.reading->origin;
+    return origin->earlier.count || (il_columns_cover(log->key, origin->table.key) &&
+                                     !il_query_int(&log->sql, "$key_is_deferrable"));
+}
+
 static bool plan(il_reading *reading)
 {
     il_context *cx = reading->cx;
     il_logged *log = reading->own;
     if ((log == log->first && !read_slot(log)) || !il_backlog_plan(&log->backlog))
         return false;
+    if (reading->plan.removes && !key_is_always_unique(log))
+        il_follower_doubt_deletes(&log->follower);
     const char *notes = il_note_add_number(cx, NULL, "position", log->position);
     if (log->position < log->snapshot_end) {
         notes = il_note_add(cx, notes, "snapshot", log->snapshot);

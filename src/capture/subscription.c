@@ -41,7 +41,8 @@ static bool describe(il_reading *reading)
     subscriber *s = open_set(reading);
     if (s && il_set_follow(&s->set, &origin->table, &s->recorder, &s->watch)) {
         il_origin_narrow(origin, s->recorder.published);
-        return il_origin_follow(origin, IL_CHANGE_NAMES, (il_columns){0});
+        return il_check_no_row_is_hidden(&s->set.sql, &origin->table) &&
+               il_origin_follow(origin, IL_CHANGE_NAMES, (il_columns){0});
     }
     if (!il_failed_with(cx, INCLOAD_ERROR_NOT_FOUND) ||
         !il_same_text(reading->state->bond.cursor, reading->label))
@@ -186,6 +187,27 @@ static bool advance(il_context *cx, il_part *part)
     return il_ok(cx);
 }
 
+/* A filter must compare a change's values as it does the table's. */
+static void give_values(subscriber *s)
+{
+    const il_origin *origin = s->follower.reading->origin;
+    il_sql sql = il_sql_within(&s->recorder.sql);
+    il_columns texts = {0};
+    il_rows collations = {0};
+    IL_EACH (column, il_origin_stored(origin))
+        if (il_sql_has(&sql, "list_collations") && il_origin_evaluates(origin, column))
+            il_columns_add(sql.cx, &texts, column);
+    il_let_list(&sql, "texts", texts);
+    if (texts.count)
+        il_query(&sql, "$list_collations", &collations);
+    il_give(&s->given, il_columns_minus(sql.cx, il_origin_stored(origin), texts), "c.#");
+    for (size_t i = 0; i < texts.count; i++) {
+        const char *collation = il_rows_at(&collations, 0, i);
+        il_let(&s->given.sql, "collation", collation ? collation : "");
+        il_give_own(&s->given, &texts.at[i], "c.#$collation");
+    }
+}
+
 /* A change that was made before the table was read, and committed after, must not be dated before.
  */
 static void add_changes(subscriber *s, const il_survey *survey)
@@ -196,7 +218,7 @@ static void add_changes(subscriber *s, const il_survey *survey)
     il_column place = {.name = "incload_place", .type = {.kind = IL_INT, .size = 64}};
     *given = il_given_start(f, &origin->sql);
     il_let_count(&given->sql, "first", (uint64_t)survey->first);
-    il_give(given, il_origin_stored(origin), "c.#");
+    give_values(s);
     il_give(given, (il_columns){il_origin_change_column(origin, IL_CHANGE_USER), 2}, "c.#");
     il_give_own(given, &place, "c.incload_order");
     il_give_change(
@@ -217,6 +239,8 @@ static void add_changes(subscriber *s, const il_survey *survey)
     f->reading->plan.truncates = survey->truncates;
     f->reading->plan.removes = survey->deletes || survey->truncates || needs_old_rows(f->reading);
     f->reading->plan.rows = (uint64_t)survey->rows;
+    if (needs_old_rows(f->reading))
+        il_follower_doubt_deletes(f);
 }
 
 static bool plan(il_reading *reading)
@@ -233,6 +257,10 @@ static bool plan(il_reading *reading)
         !il_recorder_survey(&s->recorder, s->wanted, &survey) ||
         !il_follower_audit(f, &s->recorder, &survey))
         return false;
+    if (!f->reloads && il_recorder_has_false_deletes(&s->recorder, &survey)) {
+        f->reloads = true;
+        il_follower_audit(f, &s->recorder, &survey);
+    }
     if (survey.rows && il_follower_reads_changes(f))
         add_changes(s, &survey);
     const char *notes = il_note_add(cx, NULL, "subscriber", s->nonce);

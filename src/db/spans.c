@@ -107,10 +107,22 @@ const char *il_spans_list(const il_sql *sql, il_spans spans, const char *item,
     return il_buffer_finish(sql->cx, &text);
 }
 
+const char *il_spans_bounds(const il_sql *sql, il_spans spans, const char *number)
+{
+    il_span all =
+        spans.count ? (il_span){spans.at[0].first, spans.at[spans.count - 1].last} : (il_span){0};
+    return il_spans_list(sql, (il_spans){&all, 1},
+                         il_format(sql->cx, "%s BETWEEN $first AND $last", number), "");
+}
+
+/* Without the bounds, a planner that has no statistics scans the table for a long list. */
 const char *il_spans_condition(const il_sql *sql, il_spans spans, const char *number)
 {
-    return il_spans_list(sql, spans, il_format(sql->cx, "%s BETWEEN $first AND $last", number),
-                         " OR ");
+    const char *each = il_spans_list(
+        sql, spans, il_format(sql->cx, "%s BETWEEN $first AND $last", number), " OR ");
+    return spans.count > 1
+               ? il_format(sql->cx, "(%s AND %s)", il_spans_bounds(sql, spans, number), each)
+               : each;
 }
 
 const char *il_spans_write(il_context *cx, il_spans spans)

@@ -28,6 +28,8 @@ const char *il_spans_list(const il_sql *sql, il_spans spans, const char *item,
 /* The condition that a number, which is a template, lies in one of them. */
 const char *il_spans_condition(const il_sql *sql, il_spans spans, const char *number);
 
+/* The same for all that lies between the first and the last. */
+const char *il_spans_bounds(const il_sql *sql, il_spans spans, const char *number);
 /* The stored form is `1-5,9-9`. NULL reads as no spans. */
 const char *il_spans_write(il_context *cx, il_spans spans);
 il_spans il_spans_read(il_context *cx, const char *text);

@@ -1,6 +1,14 @@
 /* Change tables on MariaDB and MySQL. See changes.h. */
 #include "dialect/changes.h"
 
+/* A word becomes the number 0, and also equals it. */
+static const char *is_converted(const il_column *column)
+{
+    if (column->type.kind == IL_TEXT || column->type.kind == IL_OTHER)
+        return "$exact_text(CONVERT($retyped USING utf8mb4)) <=> $exact_text(CONVERT(# USING utf8mb4))";
+    return "$retyped <=> # AND ASCII($retyped) <=> ASCII(#)";
+}
+
 const il_macro il_mysql_changes[] = {
     {"list_references",
      "SELECT k.constraint_name, k.column_name, k.referenced_table_schema, k.referenced_table_name,"
@@ -50,7 +58,16 @@ const il_macro il_mysql_changes[] = {
     {"change_time",
      "UTC_TIMESTAMP(6) + INTERVAL TIMESTAMPDIFF(MICROSECOND, NOW(6), SYSDATE(6)) MICROSECOND",
      NULL},
-    {"retype", "$change_type($changes)", NULL},
+    {"retype_a", "ALTER TABLE $changes ADD $retyped $type", NULL},
+    {"retype_b", "UPDATE IGNORE $changes SET $retyped = #", NULL},
+    {"retype_c", "UPDATE IGNORE $changes SET $retyped = NULL WHERE NOT ($is_converted)", NULL},
+    {"retype_d", "ALTER TABLE $changes DROP #, CHANGE $retyped # $type", NULL},
+    {"is_converted", NULL, is_converted},
+    /* Nothing tells one ALTER from another. */
+    {"list_meanings",
+     "SELECT UNIX_TIMESTAMP(create_time) FROM information_schema.tables"
+     " WHERE table_schema = $schema_name AND table_name = $table_name",
+     NULL},
     {"trigger_name", "$name", NULL},
     {"names_have_schemas", "", NULL},
     /* What an ALTER can cause: a table or column that is gone, or a value that no longer fits. */
@@ -74,11 +91,17 @@ const il_macro il_mysql_changes[] = {
      NULL},
     {"on_update",
      "SET incload_names = SUBSTR(CONCAT($published[IF($differs(OLD.#, NEW.#), $expr, '')]), 2);"
-     " IF false$identity[ OR $differs(OLD.#, NEW.#)][] THEN $record(OLD, 'D'); $record(NEW, 'I');"
+     " IF incload_names <> '' AND $has_key AND $was_ignored THEN DO 0;"
+     " ELSEIF false$identity[ OR $differs(OLD.#, NEW.#)][] THEN $record(OLD, 'D'); $record(NEW, 'I');"
      " ELSEIF incload_names <> '' THEN"
      "  IF $keeps_old THEN $record(OLD, 'O'); END IF;"
      "  IF $keeps_new THEN $record(NEW, 'U'); END IF;"
      " END IF",
+     NULL},
+    /* UPDATE IGNORE fires the trigger for a row that it leaves as it was. */
+    {"was_ignored",
+     "EXISTS (SELECT 1 FROM $table incload_t WHERE true$key[ AND incload_t.# = OLD.#][]"
+     "  $published[AND NOT ($differs(incload_t.#, OLD.#))][ ] LOCK IN SHARE MODE)",
      NULL},
     {"cascade_trigger",
      "CREATE TRIGGER $trigger BEFORE $event ON $parent"

@@ -38,6 +38,13 @@ static const char trigger_body[] =
     "  RETURN NULL;\n"
     "END";
 
+/* An explicit cast would cut a long text, where the assignment refuses it. */
+static const char *converted(const il_column *column)
+{
+    return column->type.kind == IL_TEXT ? "CAST($retyped AS text)"
+                                        : "CAST(CAST($retyped AS text) AS $native)";
+}
+
 const il_macro il_postgres_changes[] = {
     {"list_references",
      "SELECT f.oid, a.attname, n.nspname, p.relname, b.attname,"
@@ -77,10 +84,40 @@ const il_macro il_postgres_changes[] = {
     {"replace_view", "CREATE OR REPLACE VIEW", NULL},
     {"hold_writers", "LOCK TABLE $table IN SHARE ROW EXCLUSIVE MODE", NULL},
     /* A view would forbid ALTER TYPE, so it goes with the old column. */
-    {"retype",
-     "ALTER TABLE $changes RENAME # TO incload_retyped; ALTER TABLE $changes ADD # $type;"
-     " UPDATE $changes SET # = CAST(CAST(incload_retyped AS text) AS $native);"
-     " ALTER TABLE $changes DROP incload_retyped CASCADE",
+    {"retype_a", "ALTER TABLE $changes RENAME # TO $retyped", NULL},
+    {"retype_b", "ALTER TABLE $changes ADD # $type", NULL},
+    {"retype_c", "DO $body", NULL},
+    {"retype_d", "ALTER TABLE $changes DROP $retyped CASCADE", NULL},
+    {"retype_body",
+     "DECLARE incload_row $changes; BEGIN UPDATE $changes SET # = $converted;"
+     " EXCEPTION WHEN data_exception THEN FOR incload_row IN SELECT * FROM $changes LOOP"
+     "  BEGIN UPDATE $changes SET # = $converted WHERE incload_order = incload_row.incload_order;"
+     "  EXCEPTION WHEN data_exception THEN NULL; END;"
+     " END LOOP; END",
+     NULL},
+    {"converted", NULL, converted},
+    {"hides_rows", "SELECT row_security_active($relation::regclass)::int", NULL},
+    /* An extension's operators lie outside the function's search path. */
+    {"own_equality",
+     "SELECT 'OPERATOR(' || quote_ident(nspname) || '.=)' FROM pg_attribute a"
+     "  JOIN pg_type t ON t.oid = a.atttypid"
+     "  JOIN pg_operator o ON oprname = '=' AND oprleft = oprright"
+     "   AND oprleft = coalesce(nullif(t.typbasetype, 0), t.oid) AND oprnamespace = t.typnamespace"
+     "  JOIN pg_namespace n ON n.oid = oprnamespace"
+     " WHERE a.attrelid = $relation::regclass AND a.attname = $column",
+     NULL},
+    {"list_strays",
+     "SELECT format('DROP TRIGGER %I ON %I.%I', tgname, nspname, relname) FROM pg_trigger"
+     "  JOIN pg_class c ON c.oid = tgrelid JOIN pg_namespace n ON n.oid = relnamespace"
+     " WHERE strpos(tgname, $id) > 0 AND tgparentid = 0 AND tgrelid <> $relation::regclass",
+     NULL},
+    /* ALTER writes a column's row in the catalog anew, and VACUUM FULL does not. */
+    {"list_meanings",
+     "WITH loaded AS (SELECT attnum, atttypid, xmin AS writer FROM pg_attribute"
+     "                 WHERE attrelid = $relation::regclass AND attname IN ($named[$expr]))"
+     " SELECT attnum || ':' || writer FROM loaded UNION ALL"
+     " SELECT e.oid || ':' || hashtext(enumlabel::text) FROM loaded JOIN pg_type t ON t.oid = atttypid"
+     "   JOIN pg_enum e ON enumtypid IN (t.oid, t.typelem, t.typbasetype)",
      NULL},
     {"key_is_deferrable",
      "SELECT COUNT(*) FROM pg_index WHERE indrelid = to_regclass($relation) AND NOT indimmediate",
@@ -90,7 +127,7 @@ const il_macro il_postgres_changes[] = {
     {"take", "$published[$1.# := $2.#; ][]$1.incload_operation := $3", NULL},
     {"look_up",
      "SELECT $3, $published[incload_t.#] INTO $1.incload_operation, $published[$1.#]"
-     " FROM $table incload_t WHERE true$key[ AND incload_t.# = $2.#][]",
+     " FROM $table incload_t WHERE true$sought[ AND incload_t.# $expr $2.#][]",
      NULL},
     {"record",
      "IF $1.incload_operation IS NOT NULL THEN"
@@ -100,7 +137,8 @@ const il_macro il_postgres_changes[] = {
      NULL},
     {"create_recorder",
      "CREATE OR REPLACE FUNCTION $recorder() RETURNS trigger LANGUAGE plpgsql"
-     " SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $body",
+     " SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET row_security = off"
+     " SET extra_float_digits = 3 AS $body",
      NULL},
     /* Triggers fire in the order of their names, and these are to come first. */
     {"trigger_name", "!$name", NULL},
@@ -144,7 +182,7 @@ const il_macro il_postgres_changes[] = {
      " WHERE incload_order > g.after_id AND incload_order < g.before_id OFFSET 0) c",
      NULL},
     {"delete_changes", "DELETE FROM $changes WHERE $1", NULL},
-    {"delete_listed_changes", "$delete_changes(incload_order IN $1)", NULL},
+    {"delete_listed_changes", "$delete_changes($bounds AND incload_order IN $1)", NULL},
     {"row_print", "$quick_row_digest", NULL},
     /* A view on the table itself would forbid its owner to alter it. */
     {"increment_body",

@@ -48,7 +48,7 @@ const il_macro il_sqlite_changes[] = {
      " $record_found('I', NULL, $keeps_inserts AND $is_new_row); END",
      NULL},
     {"trigger_b",
-     "CREATE TRIGGER $trigger_b_name AFTER DELETE ON $bare_table BEGIN"
+     "CREATE TRIGGER $trigger_b_name AFTER DELETE ON $bare_table BEGIN $forget_rival"
      " $record_old('D', NULL, 1); $record_found('I', NULL, $is_row(OLD)); END",
      NULL},
     {"trigger_c",
@@ -60,28 +60,36 @@ const il_macro il_sqlite_changes[] = {
      "               ($moved OR $keeps_new AND $changed_names <> '') AND $is_new_row); END",
      NULL},
 
-    /* OR REPLACE removes the rows in its way without a trigger. They are noted before the write,
-     * and recorded as deleted if they are gone after it. */
+    /* OR REPLACE removes the rows in its way without a trigger. An INTEGER PRIMARY KEY has no
+       index. */
     {"list_rivals",
-     "SELECT i.name, x.name, x.coll, m.sql"
+     "SELECT i.name, x.name, x.coll, m.sql, x.seqno"
      "  FROM pragma_index_list($table_name, $schema_name) i"
      "  JOIN pragma_index_xinfo(i.name, $schema_name) x ON x.key"
      "  LEFT JOIN $schema.sqlite_master m ON m.name = i.name AND m.type = 'index'"
-     " WHERE i.\"unique\" ORDER BY i.name, x.seqno",
+     " WHERE i.\"unique\" UNION ALL "
+     "SELECT '', name, 'BINARY', NULL, 0 FROM pragma_table_info($table_name, $schema_name)"
+     " WHERE pk AND 'pk' NOT IN (SELECT origin FROM pragma_index_list($table_name, $schema_name))"
+     " ORDER BY 1, 5",
      NULL},
-    {"rival_part", "incload_t.# = NEW.# COLLATE $collation", NULL},
+    {"rival_column", "incload_t.# = NEW.# COLLATE $collation", NULL},
+    {"rival_expression",
+     "($part) = (SELECT $part FROM (SELECT 1$named[, NEW.# AS #][])) COLLATE $collation", NULL},
+    {"is_same", "1$key[ AND $1.# IS $2.#][]$telling[ AND NOT ($differs($1.#, $2.#))][]", NULL},
+    /* A trigger of the application's can write before those of the last write have all fired. */
     {"note_rivals",
-     "ON $bare_table BEGIN DELETE FROM $bare_rivals;"
+     "ON $bare_table BEGIN $bury_noted"
      " INSERT INTO $bare_rivals ($published) SELECT $published[incload_t.#]"
-     " FROM $bare_table incload_t WHERE ($is_rival) AND NOT ($is_row($1)); END",
+     "   FROM $bare_table incload_t WHERE ($is_rival) AND NOT ($is_same(incload_t, $1)); END",
      NULL},
+    {"forget_noted", "DELETE FROM $bare_rivals WHERE $is_same($bare_rivals, OLD);", NULL},
     {"trigger_before_insert", "CREATE TRIGGER $trigger_d_name BEFORE INSERT $note_rivals(NEW)",
      NULL},
     {"trigger_before_update", "CREATE TRIGGER $trigger_e_name BEFORE UPDATE $note_rivals(OLD)",
      NULL},
     {"bury_noted",
      "$recorded SELECT 'D', $clock, NULL, $published[incload_r.#] FROM $bare_rivals incload_r"
-     " WHERE NOT EXISTS (SELECT 1 FROM $bare_table incload_t WHERE $is_row(incload_r));"
+     " WHERE NOT EXISTS (SELECT 1 FROM $bare_table incload_t WHERE $is_same(incload_t, incload_r));"
      " DELETE FROM $bare_rivals;",
      NULL},
     {"count_guards",
@@ -91,6 +99,11 @@ const il_macro il_sqlite_changes[] = {
     {"is_sound",
      "(SELECT COUNT(*) FROM $schema.sqlite_master WHERE type = 'trigger'"
      "  AND tbl_name = $table_name AND instr(name, $id)) = $triggers AND ($count_guards) = $guards",
+     NULL},
+    /* No pragma tells a column's collation, but a union takes that of its first part. */
+    {"list_collations",
+     "SELECT $texts[CASE WHEN # = 'A' THEN ' COLLATE NOCASE' WHEN # = 'a ' THEN ' COLLATE RTRIM' END]"
+     "  FROM (SELECT $texts[incload_t.#] FROM $table incload_t WHERE 0 UNION ALL SELECT $texts['a'] LIMIT 1)",
      NULL},
     {"incarnation", "SELECT NULL", NULL},
     {"is_followable",

@@ -73,6 +73,7 @@ typedef struct il_plan {
     bool ordered;
     bool removes;
     bool truncates;
+    bool keys_overlap; /* a key's last delete may be that of a row which another has replaced */
     il_columns unsent; /* the origin's columns whose value some rows have only from the table */
 } il_plan;
 

@@ -105,6 +105,19 @@ static bool follow_moved_rows(il_load *load, il_transfer *transfer)
     return il_ok(load->cx);
 }
 
+/* `SET id = id + 1` gives each key to one row before it takes it from another. Only the table tells
+ * that from a row which came and went. */
+static bool confirm_deletes(il_load *load)
+{
+    il_merge *merge = &load->merge;
+    const il_plan *plan = &load->reading.plan;
+    if (!plan->keys_overlap || !il_merge_list_doubtful(merge))
+        return il_ok(load->cx);
+    il_transfer present = il_load_transfer(load, &merge->stages[IL_STAGE], il_merge_select(merge));
+    present.select.from = plan->current;
+    return il_transfer_keys(&present, &merge->stages[IL_KEYS]);
+}
+
 /* The host's own rows come only once, so they cannot be looked at first. */
 static bool digests_agree(il_load *load)
 {
@@ -174,7 +187,7 @@ bool il_load_extract(il_load *load)
         il_watermark_forget_tallies(&load->reading);
     if (!plan->idle && il_ok(load->cx) &&
         (!plan->again || il_once_open(&load->once, &load->state, load->reading.from_start)) &&
-        extract_planned(load) && extract_new_columns(load))
+        extract_planned(load) && confirm_deletes(load) && extract_new_columns(load))
         finish_rejects(load);
     il_load_note_supplied(load);
     return il_ok(load->cx);

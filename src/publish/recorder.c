@@ -32,6 +32,18 @@ bool il_check_followable(const il_sql *sql, const il_table *table)
                    table->label);
 }
 
+bool il_check_no_row_is_hidden(const il_sql *sql, const il_table *table)
+{
+    il_sql scope = il_table_scope(sql, table);
+    if (!il_sql_has(sql, "hides_rows") || !il_query_int(&scope, "$hides_rows"))
+        return il_ok(sql->cx);
+    return il_fail(
+        sql->cx, INCLOAD_ERROR_UNSUPPORTED,
+        "row-level security hides rows of %s from this user, but not their changes; use a "
+        "watermark or an image, or a user who sees every row",
+        table->label);
+}
+
 bool il_recorder_watch(il_recorder *recorder, il_watch *watch)
 {
     enum { VERSION, DEFINITION, COLUMNS, INCARNATION, SOUND, KEEPS_OLD, KEEPS_NEW };
@@ -74,20 +86,24 @@ bool il_recorder_list_published(il_recorder *recorder, const il_watch *watch, il
         unmatched += *at == '\n';
     *columns = (il_columns){0};
     IL_EACH (column, recorder->table.columns) {
-        if (!strstr(lines, il_format(cx, "\n%s\n", il_recorder_describe(cx, column))))
+        if (!strstr(lines, il_format(cx, "\n%s\n", il_recorder_describe(recorder, column))))
             continue;
         il_columns_add(cx, columns, column);
         unmatched--;
     }
     if (!watch->is_sound)
         return ask_to_republish(recorder, "its triggers are missing, or its keys are others");
-    return unmatched ? ask_to_republish(recorder, "a column was dropped, renamed or changed")
-                     : il_ok(cx);
+    return unmatched
+               ? ask_to_republish(recorder, "a column or its key was dropped, renamed or changed")
+               : il_ok(cx);
 }
 
-const char *il_recorder_describe(il_context *cx, const il_column *column)
+const char *il_recorder_describe(const il_recorder *recorder, const il_column *column)
 {
-    return il_digest_text(cx, il_format(cx, "%s\n%s", column->name, column->type.native));
+    il_context *cx = recorder->sql.cx;
+    return il_digest_text(cx,
+                          il_format(cx, "%s\n%s\n%d", column->name, column->type.native,
+                                    il_columns_find(recorder->table.key, column->name) != NULL));
 }
 
 bool il_recorder_survey(il_recorder *recorder, il_spans spans, il_survey *survey)
@@ -117,6 +133,21 @@ bool il_recorder_survey(il_recorder *recorder, il_spans spans, il_survey *survey
     return il_ok(sql.cx);
 }
 
+bool il_recorder_has_false_deletes(il_recorder *recorder, const il_survey *survey)
+{
+    il_sql sql = il_sql_within(&recorder->sql);
+    if (!survey->deletes || !recorder->table.key.count || !il_sql_has(&sql, "cascade_trigger"))
+        return false;
+    il_let_list(&sql, "key", recorder->table.key);
+    il_let_count(&sql, "first", (uint64_t)survey->first);
+    il_let_template(&sql, "last",
+                    "MAX(CASE WHEN incload_operation = $1 THEN incload_order ELSE 0 END)");
+    return il_has_row(&sql,
+                      "SELECT 1 FROM (SELECT $key FROM $changes WHERE incload_order >= $first"
+                      "                GROUP BY $key HAVING $last('D') > $last('I')) gone"
+                      "  JOIN $table incload_t ON $key[incload_t.# = gone.#][ AND ]");
+}
+
 /* To find the end of a range, InnoDB locks the row after it, whose writer may be open for hours. So
  * each range stops before its own last row, which is then deleted by its number. */
 bool il_recorder_forget(il_recorder *recorder, il_spans spans)
@@ -128,7 +159,8 @@ bool il_recorder_forget(il_recorder *recorder, il_spans spans)
             &sql, "starts",
             il_spans_list(&sql, some, "incload_order >= $first AND incload_order < $last", " OR "));
         il_let(&sql, "ends", il_spans_list(&sql, some, "SELECT $last AS id", " UNION ALL "));
-        il_exec(&sql, "$delete_changes($starts)");
+        il_let(&sql, "bounds", il_spans_bounds(&sql, some, "incload_order"));
+        il_exec(&sql, "$delete_changes($bounds AND $starts)");
         il_exec(&sql, "$delete_listed_changes($ends)");
     }
     return il_ok(sql.cx);

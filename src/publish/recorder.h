@@ -50,12 +50,17 @@ void il_recorder_open(il_recorder *recorder, const il_sql *sql, incload_db *db,
                       const il_table *table, const il_table *changes, const char *id);
 /* Fails unless the table is one whose every change can be seen. */
 bool il_check_followable(const il_sql *sql, const il_table *table);
+/* Fails if the changes would show rows that this user cannot read in the table. */
+bool il_check_no_row_is_hidden(const il_sql *sql, const il_table *table);
 bool il_recorder_watch(il_recorder *recorder, il_watch *watch);
 /* The table's columns that are published. It fails if one has been dropped or changed. */
 bool il_recorder_list_published(il_recorder *recorder, const il_watch *watch, il_columns *columns);
 /* A column as a line of the view has it. */
-const char *il_recorder_describe(il_context *cx, const il_column *column);
+const char *il_recorder_describe(const il_recorder *recorder, const il_column *column);
 bool il_recorder_survey(il_recorder *recorder, il_spans spans, il_survey *survey);
+/* A cascade is recorded before it happens, and DELETE IGNORE can call it off. It needs a snapshot.
+ */
+bool il_recorder_has_false_deletes(il_recorder *recorder, const il_survey *survey);
 /* Deletes change rows, which must all be committed, and waits for no others. */
 bool il_recorder_forget(il_recorder *recorder, il_spans spans);
 
@@ -63,6 +68,14 @@ bool il_recorder_forget(il_recorder *recorder, il_spans spans);
 
 /* Adds what installs the recorder, unless it is as it should be. Returns whether it added any. */
 bool il_recorder_script(il_recorder *recorder, il_script *script);
+
+/* The published columns, as the library's own tables have them. */
+il_columns il_recorder_columns(const il_recorder *recorder);
+
+/* ---- rivals.c ---- */
+
+void il_rivals_script(const il_recorder *recorder, il_sql *sql, il_script *helpers,
+                      il_script *triggers);
 
 /* ---- cascades.c ---- */
 

@@ -37,8 +37,7 @@ bool il_set_require(il_set *set)
 void il_set_recorder(il_set *set, const il_table *table, il_recorder *recorder)
 {
     il_context *cx = set->sql.cx;
-    const char *id =
-        il_format(cx, "%s%s", set->id, il_installed_id(cx, table->schema, table->name));
+    const char *id = il_format(cx, "%s%s", set->id, il_installed_id(cx, table->sql, set->id));
     il_table changes =
         il_table_called(&set->sql, set->schema, il_installed_name(cx, table->name, id, ""));
     il_recorder_open(recorder, &set->sql, set->db, table, &changes, id);

@@ -45,15 +45,16 @@ static il_sql trigger_scope(const il_recorder *recorder)
     il_let_name(&sql, "bare_changes", recorder->changes.name);
     il_let(&sql, "recorder", recorder->changes.sql);
     il_let(&sql, "bury_rivals", "");
+    il_let(&sql, "forget_rival", "");
     il_let_template(&sql, "record_mark",
                     "INSERT INTO $changes (incload_operation, incload_changed_at)"
                     " VALUES ($1, $change_time)");
     return sql;
 }
 
-static il_columns without_constraints(il_context *cx, il_columns columns)
+il_columns il_recorder_columns(const il_recorder *recorder)
 {
-    il_columns plain = il_columns_copy(cx, columns);
+    il_columns plain = il_columns_copy(recorder->sql.cx, recorder->published);
     IL_EACH (column, plain)
         column->not_null = false;
     return plain;
@@ -68,7 +69,7 @@ static void create_change_table(il_recorder *recorder, il_sql *sql, il_script *s
         il_own_column(sql, "incload_changed", (il_type){.kind = IL_TEXT})};
     il_let(sql, "definitions",
            il_definitions(sql, il_columns_plus(sql->cx, (il_columns){own, IL_COUNT(own)},
-                                               without_constraints(sql->cx, recorder->published))));
+                                               il_recorder_columns(recorder))));
     il_let(sql, "numbers",
            il_table_called(sql, recorder->changes.schema,
                            il_format(sql->cx, "%s_order", recorder->changes.name))
@@ -77,11 +78,23 @@ static void create_change_table(il_recorder *recorder, il_sql *sql, il_script *s
     il_script_add(script, sql, "CREATE TABLE $changes ($order_column, $definitions)$table_options");
 }
 
+/* The table's owner may have cleaned its values up, and the change table still has the old ones. */
+static void retype(il_sql *sql, il_column *column, il_script *script)
+{
+    static const char *const steps[] = {"$retype_a", "$retype_b", "$retype_c", "$retype_d"};
+    il_sql scope = il_sql_within(sql);
+    il_let_name(&scope, "retyped", il_format(sql->cx, "incload_%s", il_nonce(sql->cx)));
+    if (il_sql_has(sql, "retype_body"))
+        il_let_value(&scope, "body", il_expand_for(&scope, column, "$retype_body"));
+    for (size_t i = 0; i < IL_COUNT(steps); i++)
+        il_script_add_text(script, il_expand_for(&scope, column, steps[i]));
+}
+
 /* A column that is no longer published stays, with the changes that are yet to be read. */
 static void follow_columns(il_recorder *recorder, il_sql *sql, il_script *script)
 {
     il_table_describe(sql, &recorder->changes);
-    il_columns wanted = without_constraints(sql->cx, recorder->published);
+    il_columns wanted = il_recorder_columns(recorder);
     IL_EACH (column, wanted) {
         il_column *kept = NULL;
         il_name_match(sql->cx, recorder->changes.columns, column->name, "the change table", &kept);
@@ -91,55 +104,34 @@ static void follow_columns(il_recorder *recorder, il_sql *sql, il_script *script
         il_let(sql, "definition", il_definitions(sql, il_columns_of(column)));
         if (!kept)
             il_script_add(script, sql, "$add_column($changes, $definition)");
-        else if (il_sql_has(sql, "retype") && !il_same_text(kept->type.native, column->type.native))
-            il_script_add_text(script, il_expand_for(sql, column, "$retype"));
+        else if (il_sql_has(sql, "retype_a") &&
+                 !il_same_text(kept->type.native, column->type.native))
+            retype(sql, column, script);
     }
 }
 
-/* The condition that a row would collide with the new one in an index other than the key's. A part
- * that is an expression is left out, which only makes more rows suspects. */
-static const char *rival_condition(const il_recorder *recorder, il_sql *sql)
+/* The key's columns, each with the operator that its index knows. */
+static il_columns key_with_equality(const il_recorder *recorder, const il_sql *sql)
 {
-    enum { INDEX, COLUMN, COLLATION };
-    const char *any = NULL;
-    const char *all = NULL;
-    il_columns named = {0};
-    il_rows rows;
-    il_query(sql, "$list_rivals", &rows);
-    for (size_t row = 0; row < rows.count; row++) {
-        il_column column = {.name = il_rows_at(&rows, row, COLUMN)};
-        il_let_name(sql, "collation", il_rows_at(&rows, row, COLLATION));
-        if (column.name && il_columns_add(sql->cx, &named, &column))
-            all = il_join(sql->cx, all, " AND ", il_expand_for(sql, &column, "$rival_part"));
-        if (il_same_text(il_rows_at(&rows, row, INDEX), il_rows_at(&rows, row + 1, INDEX)))
-            continue;
-        if (all && !il_columns_cover(named, recorder->key))
-            any = il_join(sql->cx, any, " OR ", all);
-        all = NULL;
-        named = (il_columns){0};
+    il_sql scope = il_sql_within(sql);
+    il_columns key = il_columns_copy(sql->cx, recorder->key);
+    IL_EACH (column, key) {
+        il_let_value(&scope, "column", column->name);
+        const char *own = column->type.home ? NULL : il_query_text(&scope, "$own_equality");
+        column->expr = own ? own : "=";
     }
-    return any;
+    return key;
 }
 
-static void guard_against_rivals(const il_recorder *recorder, il_sql *sql, il_script *helpers,
-                                 il_script *triggers)
+/* A table that was renamed takes its triggers along. */
+static void drop_triggers(const il_recorder *recorder, il_sql *sql, il_script *script)
 {
-    const char *condition = il_sql_has(sql, "list_rivals") && recorder->key.count
-                                ? rival_condition(recorder, sql)
-                                : NULL;
-    if (!condition)
-        return;
-    il_table rivals = il_table_called(sql, recorder->changes.schema,
-                                      il_format(sql->cx, "%s_rivals", recorder->changes.name));
-    rivals.columns = without_constraints(sql->cx, recorder->published);
-    il_let(sql, "rivals", rivals.sql);
-    il_let_name(sql, "bare_rivals", rivals.name);
-    il_let(sql, "is_rival", condition);
-    il_let_template(sql, "bury_rivals", "$bury_noted");
-    il_script_add(helpers, sql, "DROP TABLE IF EXISTS $rivals");
-    il_script_add_text(helpers, il_table_ddl(sql, &rivals));
-    il_script_add(triggers, sql, "$trigger_before_insert");
-    il_script_add(triggers, sql, "$trigger_before_update");
+    il_rows strays = {0};
+    il_script_add_drops(script, recorder->sql.parent, recorder->id, "TRIGGER");
+    if (il_sql_has(sql, "list_strays"))
+        il_query(sql, "$list_strays", &strays);
+    for (size_t row = 0; row < strays.count; row++)
+        il_script_add_text(script, il_rows_at(&strays, row, 0));
 }
 
 static il_script write_triggers(const il_recorder *recorder, il_sql *sql)
@@ -147,11 +139,13 @@ static il_script write_triggers(const il_recorder *recorder, il_sql *sql)
     static const char *const macros[] = {"$trigger_a", "$trigger_b", "$trigger_c", "$trigger_d"};
     il_script script = {.cx = sql->cx};
     il_script triggers = {.cx = sql->cx};
-    guard_against_rivals(recorder, sql, &script, &triggers);
+    if (il_sql_has(sql, "list_rivals"))
+        il_rivals_script(recorder, sql, &script, &triggers);
     if (il_sql_has(sql, "cascade_trigger"))
         il_cascades_script(recorder, sql, &triggers);
     if (il_sql_has(sql, "trigger_body")) {
         il_let(sql, "deferrable", truth(il_query_int(sql, "$key_is_deferrable")));
+        il_let_list(sql, "sought", key_with_equality(recorder, sql));
         il_let_value(sql, "body", il_expand(sql, "$trigger_body"));
         il_script_add(&script, sql, "$create_recorder");
     }
@@ -169,7 +163,7 @@ static void bind_description(const il_recorder *recorder, il_sql *sql, const il_
     il_buffer columns = {0};
     IL_EACH (column, recorder->published) {
         il_buffer_add_text(&columns, columns.length ? "\n" : "");
-        il_buffer_add_text(&columns, il_recorder_describe(cx, column));
+        il_buffer_add_text(&columns, il_recorder_describe(recorder, column));
     }
     const char *published = il_buffer_finish(cx, &columns);
     *definition = il_digest_text(cx, il_join(cx, published, "\n", il_script_text(triggers, sql)));
@@ -202,7 +196,7 @@ bool il_recorder_script(il_recorder *recorder, il_script *script)
     il_let_template(&sql, "create_view", replaces ? "$replace_view" : "CREATE VIEW");
     if (!replaces)
         il_script_add(script, &sql, "DROP VIEW IF EXISTS $watch");
-    il_script_add_drops(script, recorder->sql.parent, recorder->id, "TRIGGER");
+    drop_triggers(recorder, &sql, script);
     (existed ? follow_columns : create_change_table)(recorder, &sql, script);
     script->statements = il_columns_plus(sql.cx, script->statements, triggers.statements);
     il_script_add_if_known(script, &sql, "$drop_checker");

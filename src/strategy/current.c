@@ -236,10 +236,27 @@ static bool clear(il_merge *merge)
            (!is_soft(merge) || flag_rows(merge));
 }
 
+/* A row whose delete has to wait first gets its last values, which may free a unique one. */
+static bool update_doomed_rows(il_merge *merge)
+{
+    il_sql *sql = &merge->sql;
+    uint64_t updated = 0;
+    if (!merge->referred || is_soft(merge) || !has_rows_to_delete(merge) || !merge->values.count ||
+        !il_sql_has(sql, "savepoint"))
+        return true;
+    if (il_exec(sql, "$savepoint") &&
+        !update(merge, "$s.incload_op = 1", merge->values, (il_columns){0}, &updated) &&
+        il_failed_with(sql->cx, INCLOAD_ERROR_DATA) && il_forgive_refusal(sql->cx))
+        il_exec(sql, "$undo");
+    return il_exec(sql, "$release");
+}
+
 static bool apply(il_merge *merge)
 {
     if (merge->starts_afresh || merge->target->is_empty)
         return insert_rows(merge, true);
+    if (!update_doomed_rows(merge))
+        return false;
     if (merge->refers_to_itself) /* a row must exist before others refer to it */
         return insert_rows(merge, false) && update_rows(merge);
     if (!update_rows(merge))

@@ -201,7 +201,7 @@ bool il_merge_study_stage(il_merge *merge)
     return merge->target->is_empty || il_analyze(merge, &merge->stages[IL_STAGE]);
 }
 
-bool il_merge_list_strays(il_merge *merge)
+static bool list_keys(il_merge *merge, const char *rows)
 {
     il_stage *keys = &merge->stages[IL_KEYS];
     bind_stage(merge);
@@ -209,12 +209,26 @@ bool il_merge_list_strays(il_merge *merge)
     if (!il_merge_study_stage(merge) || !il_stage_create(keys))
         return false;
     il_let(&sql, "keys", keys->table.sql);
-    return il_exec_counted(
-        &sql,
-        "INSERT INTO $keys ($key, incload_place)"
-        " SELECT $key, ROW_NUMBER() OVER (ORDER BY $key) FROM $target"
-        "  WHERE $slice AND $in_scope AND $live AND $current AND $unlisted($stage, $target)",
-        &keys->rows);
+    il_let_template(&sql, "rows", rows);
+    return il_exec_counted(&sql,
+                           "INSERT INTO $keys ($key, incload_place)"
+                           " SELECT $key, ROW_NUMBER() OVER (ORDER BY $key) FROM $rows",
+                           &keys->rows);
+}
+
+bool il_merge_list_strays(il_merge *merge)
+{
+    return list_keys(
+        merge,
+        "$target WHERE $slice AND $in_scope AND $live AND $current AND $unlisted($stage, $target)");
+}
+
+bool il_merge_list_doubtful(il_merge *merge)
+{
+    return list_keys(
+        merge,
+        "$stage GROUP BY $key"
+        " HAVING MAX(CASE WHEN incload_op = 0 THEN incload_turn END) < MAX(incload_turn)");
 }
 
 bool il_merge_keep_strays(il_merge *merge)

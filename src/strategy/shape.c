@@ -187,7 +187,8 @@ void il_shape_stages(il_merge *merge)
     il_column place = il_own_column(sql, "incload_place", (il_type){.kind = IL_INT, .size = 64});
     if (merge->sifts)
         il_stage_declare(&merge->stages[IL_KEYS], target, IL_KEYS_SUFFIX, merge->key, merge->key);
-    else if (merge->gives == IL_SCOPE_RANGE && (merge->prunes || merge->comparison))
+    else if (il_origin_is_followed(merge->origin) ||
+             (merge->gives == IL_SCOPE_RANGE && (merge->prunes || merge->comparison)))
         il_stage_declare(&merge->stages[IL_KEYS], target, IL_KEYS_SUFFIX,
                          il_columns_plus(sql->cx, merge->key, il_columns_of(&place)),
                          il_columns_copy(sql->cx, il_columns_of(&place)));

@@ -3,6 +3,7 @@
 
 #include "base/name.h"
 #include "db/tables.h"
+#include "table/query.h"
 
 void il_origin_narrow(il_origin *origin, il_columns kept)
 {
@@ -93,4 +94,13 @@ const char *il_origin_stand_in(const il_origin *origin, il_context *cx, il_colum
     il_let(&sql, "rest", rest);
     return il_expand(&sql,
                      "(SELECT $given[$expr AS #]$lacking[, $as_native(NULL) AS #][] $rest) $src");
+}
+
+bool il_origin_evaluates(const il_origin *origin, const il_column *column)
+{
+    il_context *cx = origin->sql.cx;
+    const char *text = il_join(cx, origin->filter, " ", origin->flagged ? origin->flagged : "");
+    IL_EACH (computed, origin->computed)
+        text = il_join(cx, text, " ", computed->expr);
+    return il_query_mentions(cx, text, column->name);
 }

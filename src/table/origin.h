@@ -98,6 +98,8 @@ static inline bool il_origin_is_followed(const il_origin *origin)
 il_columns il_origin_stored(const il_origin *origin);
 il_column *il_origin_change_column(const il_origin *origin, size_t which);
 bool il_origin_is_change_column(const il_origin *origin, const il_column *column);
+/* Whether a filter, flag or expression may use the column. */
+bool il_origin_evaluates(const il_origin *origin, const il_column *column);
 /* Chooses the change columns that an audit trail has. */
 bool il_origin_choose_trail(il_origin *origin);
 /* A relation that stands in for the table: a SELECT that ends in @p rest, with the expressions

@@ -1,4 +1,5 @@
 #include "table/query.h"
+#include "base/name.h"
 
 static bool is_word(char c)
 {
@@ -70,4 +71,49 @@ const char *il_query_embed(const il_sql *sql, const char *text, const char *low,
     while (out.length && strchr("; \t\r\n", out.data[out.length - 1]))
         out.length--;
     return il_buffer_finish(sql->cx, &out);
+}
+
+bool il_query_mentions(il_context *cx, const char *text, const char *name)
+{
+    const char *lower = il_name_lower(cx, text);
+    /* A quote in a name is doubled there. */
+    const char *sought = il_name_lower(cx, il_copy_bytes(cx, name, strcspn(name, "\"`")));
+    size_t length = strlen(sought);
+    for (const char *at = lower; length && (at = strstr(at, sought)); at++)
+        if ((at == lower || !is_word(at[-1])) && !is_word(at[length]))
+            return true;
+    return !length;
+}
+
+static const char *without_direction(il_context *cx, const char *start, const char *end)
+{
+    while (end > start && (unsigned char)end[-1] <= ' ')
+        end--;
+    const char *word = end;
+    while (word > start && is_word(word[-1]))
+        word--;
+    const char *last = il_name_lower(cx, il_copy_bytes(cx, word, (size_t)(end - word)));
+    bool is_direction = il_same_text(last, "asc") || il_same_text(last, "desc");
+    return il_copy_bytes(cx, start, (size_t)((is_direction ? word : end) - start));
+}
+
+il_columns il_query_split_index(const il_sql *sql, const char *definition, const char **filter)
+{
+    bool has_markers = false;
+    const char *at = il_query_embed(sql, definition, ":low", ":high", &has_markers);
+    const char *start = at;
+    il_columns parts = {0};
+    for (size_t depth = 0; *at && (depth || !parts.count);) {
+        size_t quoted = *at == '[' ? up_to(at, 1, "]", 1) : quoted_length(sql->syntax, at, 'x');
+        if (depth == 1 && (*at == ',' || *at == ')'))
+            il_columns_add(sql->cx, &parts,
+                           &(il_column){.expr = without_direction(sql->cx, start, at)});
+        depth += *at == '(';
+        start = depth == 1 && (*at == '(' || *at == ',') ? at + 1 : start;
+        depth -= depth && *at == ')';
+        at += quoted ? quoted : 1;
+    }
+    at += strspn(at, " \t\r\n");
+    *filter = strlen(at) > strlen("WHERE") ? at + strlen("WHERE") : NULL;
+    return parts;
 }
