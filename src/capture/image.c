@@ -236,17 +236,17 @@ static const char *note_overtaken(il_image *image, bool reads_latest)
     il_let_count(&sql, "most", MOST + 1);
     il_let_template(
         &sql, "overtaken",
-        "SELECT $text(incload_o.incload_version) FROM $1 incload_o JOIN $source"
-        "    ON $key[incload_o.# = $expr][ AND ] WHERE $2 AND $is_overtaken(incload_o)");
+        "SELECT $text(incload_version) FROM $1 incload_o WHERE EXISTS ("
+        " SELECT 1 FROM $source WHERE $key[incload_o.# = $expr][ AND ] AND $is_overtaken(incload_o) AND $2)");
+    il_let_template(&sql, "listed", "$overtaken($increment, incload_o.incload_operation = 'U')");
+    il_let_template(
+        &sql, "unlisted",
+        "$overtaken($delivered, $is_recent AND NOT $is_listed($key[incload_i.# = $expr][ AND ]))");
     if (!image->follower.reading->capture->image.modification_number && !image->is_missing &&
         (image->is_built || reads_latest))
-        il_query(
-            &sql,
-            reads_latest
-                ? "$overtaken($increment, incload_o.incload_operation = 'U')"
-                  " UNION ALL $overtaken($delivered, $is_pending AND NOT $is_listed($key[incload_i.# = $expr][ AND ])) LIMIT $most"
-                : "$overtaken($increment, incload_o.incload_operation = 'U') LIMIT $most",
-            &rows);
+        il_query(&sql,
+                 reads_latest ? "$listed UNION ALL $unlisted LIMIT $most" : "$listed LIMIT $most",
+                 &rows);
     for (size_t row = 0; row < rows.count; row++) {
         const char *version = il_rows_at(&rows, row, 0);
         il_buffer_add_text(&list, row ? " " : "");
