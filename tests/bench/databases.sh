@@ -22,12 +22,12 @@ postgres_sql() {
     PGOPTIONS='-c client_min_messages=warning' "$psql" -XqAt -v ON_ERROR_STOP=1 "$@"
 }
 
-# mariadb_sql DATABASE: runs the statements on its input.
+# mariadb_sql DATABASE [OPTION...]: runs the statements on its input.
 mariadb_sql() {
     [[ $mariadb_url =~ //(.*):(.*)@(.*):(.*)/ ]]
     MYSQL_PWD=${BASH_REMATCH[2]} mariadb --no-defaults --user="${BASH_REMATCH[1]}" \
         --host="${BASH_REMATCH[3]}" --port="${BASH_REMATCH[4]}" --default-character-set=utf8mb4 \
-        --local-infile "$1"
+        --local-infile "$@"
 }
 
 # recreate_database NAME [OPTIONS]
@@ -81,7 +81,7 @@ copy_source_to_sqlite() {
 
 # Writes out what is pending, so that a timing does not pay for earlier work.
 settle() {
-    postgres_sql "$target_url" -c CHECKPOINT
+    postgres_sql "$INCLOAD_TEST_POSTGRES_URL" -c CHECKPOINT
     sync
 }
 

@@ -3,7 +3,7 @@
 
 # Writes the rows and their declarations, for host_rows.
 write_host_rows() {
-    postgres_sql "$source_url" -c "COPY (SELECT * FROM orders ORDER BY id) TO STDOUT" \
+    postgres_sql "$source_url" -c "COPY (SELECT * FROM orders ORDER BY id) TO STDOUT NULL 'NULL'" \
         >"$work/host-rows"
     postgres_sql "$source_url" -F : >"$work/host-columns" -c "
         SELECT column_name, udt_name,
@@ -19,12 +19,13 @@ time_host_rows() {
     prepare() {
         copy_source_to_engine
         write_host_rows
-        mapfile -t host_columns <"$work/host-columns"
+        host_columns=$(paste -sd , "$work/host-columns")
     }
     before_timing() { empty_engine_target; }
     library() {
-        with_peak_memory "$build/tests/bench/host_rows" "$work/host-rows" "$(target_connection)" \
-            library_orders "${host_columns[@]}"
+        with_peak_memory "$build/tests/bench/host_rows" --table "$work/host-rows" \
+            --columns "$host_columns" --target "$(target_connection)" --into library_orders \
+            --strategy upsert --key id
     }
     baseline() { sync_to_engine base_orders; }
     verify() { require_engine_copy "$1"; }

@@ -1,12 +1,17 @@
-/* Upsert the rows of a mapped file as a host program's own, with the key `id`.
+/* Load the rows of a mapped file as a host program's own.
  *
- *     host_rows FILE TARGET INTO NAME:TYPE:SIZE:SCALE...
+ *     host_rows --table FILE --columns NAME:TYPE:SIZE:SCALE,... --target CONN --into NAME ...
  *
- * FILE has a line for each row, with tabs between its values, \N for NULL, and no other escape.
+ * The other flags are these of `sync`: --strategy, --key, --delete-flag, --time-column and --as-of.
+ * With --cursor the rows are a delta, and otherwise a snapshot.
+ *
+ * FILE has a line for each row, with tabs between its values, the word NULL, and no escapes.
  */
 #define _DEFAULT_SOURCE
 
-#include <incload/incload.h>
+#include "describe.h"
+#include "flags.h"
+#include "load.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -56,7 +61,7 @@ static void add_row(incload_block *block, mapped_rows *rows, size_t columns)
             fail("a row is cut short");
 
         size_t length = (size_t)(end - value);
-        bool is_null = length == 2 && memcmp(value, "\\N", 2) == 0;
+        bool is_null = length == 4 && memcmp(value, "NULL", 4) == 0;
         incload_block_set_text(block, row, column, is_null ? NULL : value, is_null ? 0 : length);
         rows->offset += length + 1;
     }
@@ -73,7 +78,7 @@ static void fill(void *context, incload_block *block)
     madvise(rows->text, rows->offset, MADV_DONTNEED);
 }
 
-static incload_type type_called(const char *name)
+static incload_type postgres_type(const char *name)
 {
     static const struct {
         const char *name;
@@ -82,7 +87,7 @@ static incload_type type_called(const char *name)
         {"int4", INCLOAD_TYPE_INTEGER},    {"int8", INCLOAD_TYPE_INTEGER},
         {"numeric", INCLOAD_TYPE_DECIMAL}, {"float8", INCLOAD_TYPE_DOUBLE},
         {"date", INCLOAD_TYPE_DATE},       {"timestamp", INCLOAD_TYPE_TIMESTAMP},
-        {"varchar", INCLOAD_TYPE_TEXT},
+        {"varchar", INCLOAD_TYPE_TEXT},    {"text", INCLOAD_TYPE_TEXT},
     };
 
     for (size_t i = 0; i < sizeof types / sizeof *types; i++)
@@ -99,41 +104,44 @@ static void declare_column(incload_source *source, char *declaration)
 
     if (!declaration)
         fail("a column is not NAME:TYPE:SIZE:SCALE");
-    incload_source_declare_column(source, name, type_called(type),
+    incload_source_declare_column(source, name, postgres_type(type),
                                   (uint32_t)strtoul(size, NULL, 10),
                                   (uint32_t)strtoul(declaration, NULL, 10));
 }
 
+static void describe_rows(mapped_rows *rows)
+{
+    load.source = incload_source_new_rows("rows", fill, rows);
+    for (char *list = required(COLUMNS), *column; (column = next_item(&list));)
+        declare_column(load.source, column);
+    if (given[DELETE_FLAG])
+        incload_source_set_delete_flag(load.source, given[DELETE_FLAG], cut_value(DELETE_FLAG));
+    load.capture = given[CURSOR] ? incload_capture_new_delta(load.source)
+                                 : incload_capture_new_full(load.source);
+}
+
+static void describe_merge(void)
+{
+    load.strategy = incload_strategy_new(as_choice(STRATEGY));
+    for (char *list = given[KEY], *column; (column = next_item(&list));)
+        incload_strategy_add_key(load.strategy, column);
+    if (given[TIME_COLUMN])
+        incload_strategy_set_time_column(load.strategy, given[TIME_COLUMN]);
+    load.pipeline =
+        incload_pipeline_new(load.capture, load.strategy, load.target_db, required(INTO));
+    if (given[AS_OF])
+        incload_pipeline_set_as_of(load.pipeline, given[AS_OF]);
+}
+
 int main(int argc, char **argv)
 {
-    incload_error *error = NULL;
-    incload_report *report = NULL;
-    incload_db *to = NULL;
+    read_flags(argc, argv);
+    open_target();
 
-    if (argc < 5)
-        fail("expected FILE TARGET INTO COLUMN...");
-    if (incload_db_open(&to, argv[2], &error) != INCLOAD_OK)
-        fail(incload_error_get_message(error));
-
-    mapped_rows rows = map_rows(argv[1]);
-    incload_source *source = incload_source_new_rows("orders", fill, &rows);
-    for (int i = 4; i < argc; i++)
-        declare_column(source, argv[i]);
-    incload_capture *capture = incload_capture_new_full(source);
-    incload_strategy *strategy = incload_strategy_new(INCLOAD_UPSERT);
-    incload_strategy_add_key(strategy, "id");
-    incload_pipeline *pipeline = incload_pipeline_new(capture, strategy, to, argv[3]);
-
-    if (incload_pipeline_run(pipeline, &report, &error) != INCLOAD_OK)
-        fail(incload_error_get_message(error));
-    printf("lane %s\n", incload_report_get_lane(report));
-
-    incload_report_free(report);
-    incload_pipeline_free(pipeline);
-    incload_strategy_free(strategy);
-    incload_capture_free(capture);
-    incload_source_free(source);
-    incload_db_free(to);
-    munmap(rows.text, rows.size);
-    return EXIT_SUCCESS;
+    mapped_rows rows = map_rows(required(TABLE));
+    describe_rows(&rows);
+    describe_merge();
+    check(incload_pipeline_run(load.pipeline, &load.report, &load.error));
+    printf("lane %s\n", incload_report_get_lane(load.report));
+    leave(EXIT_SUCCESS);
 }

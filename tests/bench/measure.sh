@@ -7,9 +7,10 @@
 #   goal              the largest ratio of the library's time to the baseline's, if any
 #   prepare           runs once
 #   before_round N    runs before the two timings of each round, counted from 1
-#   before_timing     runs before each timing
+#   before_timing F   runs before each timing, of the function library or baseline
 #   library           is timed; one that times itself writes its seconds to $work/seconds
 #   baseline          is timed; a case without one shows only the library's time and memory
+#   after_timing F    runs after each timing
 #   verify TABLE      checks the result of each timing; by default, against the source's rows
 #   after_round N     runs after the two timings of each round
 
@@ -19,6 +20,7 @@ goal=
 prepare() { :; }
 before_round() { :; }
 before_timing() { :; }
+after_timing() { :; }
 verify() { require_copy_of_source "$1"; }
 after_round() { :; }
 
@@ -34,6 +36,14 @@ median() {
     sort -g "$1" | awk '{ v[NR] = $1 } END { print (v[int((NR + 1) / 2)] + v[int(NR / 2) + 1]) / 2 }'
 }
 
+library_peak_mb() {
+    calculate %.6f "$(sort -n "$work/library-peaks" | tail -n 1) * 1024 / 1e6"
+}
+
+forget_timings() {
+    rm -f "$work"/*-seconds "$work"/*-peaks
+}
+
 # verdict VALUE LIMIT
 verdict() {
     if (($(calculate %d "$1 <= $2"))); then echo "$2 met"; else echo "$2 MISSED"; fi
@@ -42,7 +52,7 @@ verdict() {
 # time_side FUNCTION TABLE
 time_side() {
     local start end
-    before_timing
+    before_timing "$1"
     settle
     rm -f "$work/seconds" "$work/peak-kb"
     start=$EPOCHREALTIME
@@ -52,6 +62,7 @@ time_side() {
     cat "$work/seconds" >>"$work/$1-seconds"
     [[ ! -f $work/peak-kb ]] || cat "$work/peak-kb" >>"$work/$1-peaks"
     printf '  %-8s %s s  %s\n' "$1" "$(<"$work/seconds")" "$(<"$work/output")"
+    after_timing "$1"
     verify "$2"
 }
 
@@ -92,7 +103,7 @@ print_result() {
     local ours theirs peak_mb comparison=(- - -) memory=(- -)
     ours=$(median "$work/library-seconds")
     if [[ -f $work/library-peaks ]]; then
-        peak_mb="$(sort -n "$work/library-peaks" | tail -n 1) * 1024 / 1e6"
+        peak_mb=$(library_peak_mb)
         memory=("$(calculate %.1f "$peak_mb")" "$(verdict "$peak_mb" "$memory_goal_mb")")
     fi
     if [[ -f $work/baseline-seconds ]]; then
@@ -113,7 +124,7 @@ run_case() (
         make_source
         empty_target
         prepare >/dev/null
-        rm -f "$work"/*-seconds "$work"/*-peaks
+        forget_timings
         time_rounds
     } >&2
     print_result "$name"
