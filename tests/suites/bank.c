@@ -7,8 +7,6 @@
 #include "support/changes.h"
 #include "support/tellers.h"
 
-#include <stdlib.h>
-
 enum { LOADS = 7, SLOWNESS = 3, SLOW_MESSAGES = 100, MOST_LOADS = 150 };
 
 /* A job that copies both tables, and from a stream also keeps a trail of the accounts. */
@@ -17,12 +15,6 @@ typedef struct reader {
     incload_pipeline *pipelines[3];
     size_t count;
 } reader;
-
-static unsigned long rounds_asked_for(void)
-{
-    const char *text = getenv("INCLOAD_TEST_ROUNDS");
-    return text ? strtoul(text, NULL, 10) : 0;
-}
 
 /* An image promises each table's rows, but not that two tables agree at all times. */
 static bool keeps_the_total(const fixture *f)
@@ -107,7 +99,7 @@ static void expect_everything(fixture *f, const reader *r)
 
 static void load_while_the_tellers_work(fixture *f)
 {
-    unsigned long loads = LOADS * (rounds_asked_for() > 0 ? rounds_asked_for() : 1);
+    unsigned long loads = LOADS * (runner_rounds() > 0 ? runner_rounds() : 1);
     /* More would be taken for a test that hangs. */
     loads = loads < MOST_LOADS ? loads : MOST_LOADS;
     tellers *staff = tellers_start(f->source, (unsigned)loads);
@@ -143,7 +135,7 @@ static const scenario scenarios[] = {
 
 void add_bank_tests(void)
 {
-    route_set optional = rounds_asked_for() > 0 ? 0 : ACROSS_ENGINES | PLAIN_ODBC | TWO_HANDLES;
+    route_set optional = runner_rounds() > 0 ? 0 : ACROSS_ENGINES | PLAIN_ODBC | TWO_HANDLES;
     add_group_by(BY_SNAPSHOT | BY_SUBSCRIPTION,
                  (group){GROUP("bank", scenarios), .without = optional});
     add_group_by(BY_IMAGE | BY_LOG, (group){GROUP("bank", scenarios),

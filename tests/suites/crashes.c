@@ -1,30 +1,22 @@
 /* Processes that die, connections that drop, and runs and readers that meet. */
 #include "suites.h"
 
+#include "support/processes.h"
+
 #include <signal.h>
 #include <stdlib.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 /* Run the body in another process, on connections of its own. */
 static pid_t spawn(fixture *f, void (*body)(fixture *f, incload_step last), incload_step last)
 {
-    pid_t child = fork();
-    EXPECT(child >= 0);
+    pid_t child = process_fork();
     if (child == 0) {
-        runner_leave_to_parent();
         fixture_restart(f);
         body(f, last);
         _exit(EXIT_SUCCESS);
     }
     return child;
-}
-
-static int wait_for(pid_t child)
-{
-    int status = 0;
-    EXPECT(waitpid(child, &status, 0) == child);
-    return status;
 }
 
 static void run_to(fixture *f, incload_step last)
@@ -40,8 +32,7 @@ static void die_after(fixture *f, incload_step last)
 
 static void crash(fixture *f, incload_step last)
 {
-    int status = wait_for(spawn(f, die_after, last));
-    EXPECT(WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL);
+    process_expect_killed(spawn(f, die_after, last));
 }
 
 /* Dying after the commit is also what the host sees when the commit's reply is lost. */
@@ -136,7 +127,7 @@ static void start_three_runs_together(fixture *f)
     }
     int failures = 0;
     for (size_t i = 0; i < COUNT_OF(children); i++) {
-        failures += wait_for(children[i]) != 0;
+        failures += process_wait(children[i]) != 0;
     }
     EXPECT(failures == 0);
     expect_copy_of_items(f);

@@ -2,24 +2,17 @@
 #include "suites.h"
 
 #include "build.h"
-
-#include <stdlib.h>
-#include <sys/wait.h>
-#include <unistd.h>
+#include "support/processes.h"
 
 static void step_check(fixture *f, const step *self)
 {
     (void)f;
-    const char *script = text_format("%s/tests/checks/%s", SOURCE_ROOT, self->text);
-    pid_t child = fork();
-    if (child == 0) {
-        execl(script, script, self->detail, (char *)NULL);
-        _exit(EXIT_FAILURE);
+    list words = {0};
+    list_add(&words, text_format("%s/tests/checks/%s", SOURCE_ROOT, self->text));
+    if (self->detail) {
+        list_add(&words, self->detail);
     }
-    int status = 0;
-    if (child < 0 || waitpid(child, &status, 0) != child || status != 0) {
-        fail("%s failed", script);
-    }
+    process_run(words, "");
 }
 
 static void expect_the_version(fixture *f)

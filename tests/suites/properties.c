@@ -9,8 +9,6 @@
 
 #include "support/model.h"
 
-#include <stdlib.h>
-
 enum { STEPS = 12 };
 
 /* How rows get their time. */
@@ -402,20 +400,6 @@ static void try_subject(const void *data)
     }
 }
 
-static unsigned long number_from_environment(const char *variable)
-{
-    const char *text = getenv(variable);
-    if (!text) {
-        return 1;
-    }
-    char *end = NULL;
-    unsigned long number = strtoul(text, &end, 10);
-    if (*end || number == 0) {
-        fail("%s must be a number above 0", variable);
-    }
-    return number;
-}
-
 static uint64_t hash_of(const char *text)
 {
     uint64_t hash = 14695981039346656037U;
@@ -442,10 +426,10 @@ static void add_round(unsigned long seed, route_set ways)
 
 void add_property_tests(void)
 {
-    unsigned long first = number_from_environment("INCLOAD_TEST_SEED");
-    unsigned long rounds = number_from_environment("INCLOAD_TEST_ROUNDS");
+    unsigned long first = runner_seed() > 0 ? runner_seed() : 1;
+    unsigned long rounds = runner_rounds() > 0 ? runner_rounds() : 1;
     /* A run that was asked for also crosses engines and takes the other lanes. */
-    bool requested = getenv("INCLOAD_TEST_SEED") || getenv("INCLOAD_TEST_ROUNDS");
+    bool requested = runner_seed() > 0 || runner_rounds() > 0;
     for (unsigned long round = 0; round < rounds; round++) {
         add_round(first + round, requested ? ALL_LANES | GENERIC : BOTH_DIALECTS);
     }

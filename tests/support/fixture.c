@@ -87,12 +87,15 @@ void fixture_connect(fixture *f)
     }
 }
 
-static incload_source *new_source(const fixture *f, const settings *chosen)
+incload_source *fixture_new_origin(const fixture *f, const settings *chosen)
 {
     const char *table = expand(f->source, chosen->table ? chosen->table : "items");
-    incload_source *source =
-        chosen->query ? incload_source_new_query(f->source_db, expand(f->source, chosen->query))
-                      : incload_source_new_table(f->source_db, table);
+    return chosen->query ? incload_source_new_query(f->source_db, expand(f->source, chosen->query))
+                         : incload_source_new_table(f->source_db, table);
+}
+
+void fixture_shape_source(incload_source *source, const settings *chosen)
+{
     list columns = text_split(chosen->choose, ",");
     for (size_t i = 0; i < columns.count; i++) {
         assignment column = parse_assignment(columns.items[i]);
@@ -105,7 +108,6 @@ static incload_source *new_source(const fixture *f, const settings *chosen)
         assignment flag = parse_assignment(chosen->delete_flag);
         incload_source_set_delete_flag(source, flag.name, flag.value);
     }
-    return source;
 }
 
 static incload_watermark *new_watermark(const fixture *f, const settings *chosen)
@@ -142,9 +144,9 @@ static void set_window(incload_capture *capture, const fixture *f, const setting
     }
 }
 
-static incload_capture *new_capture(const fixture *f, const settings *chosen)
+incload_capture *fixture_new_capture(const fixture *f, const settings *chosen,
+                                     incload_source *source)
 {
-    incload_source *source = new_source(f, chosen);
     incload_capture *capture = NULL;
     if (chosen->capture & BY_CHANGES) {
         capture = new_change_capture(f, chosen, source);
@@ -159,8 +161,16 @@ static incload_capture *new_capture(const fixture *f, const settings *chosen)
     } else {
         capture = incload_capture_new_full(source);
     }
-    incload_source_free(source);
     set_window(capture, f, chosen);
+    return capture;
+}
+
+static incload_capture *new_capture(const fixture *f, const settings *chosen)
+{
+    incload_source *source = fixture_new_origin(f, chosen);
+    fixture_shape_source(source, chosen);
+    incload_capture *capture = fixture_new_capture(f, chosen, source);
+    incload_source_free(source);
     if (chosen->related) {
         incload_capture *related = new_capture(f, chosen->related);
         incload_capture_add_related(capture, related);
@@ -239,6 +249,18 @@ static const char *target_table_of(const settings *chosen)
     return chosen->into ? chosen->into : "loaded";
 }
 
+void fixture_set_partition_and_lane(const fixture *f, const settings *chosen,
+                                    incload_pipeline *pipeline)
+{
+    if (chosen->partition) {
+        assignment partition = parse_assignment(chosen->partition);
+        incload_pipeline_set_partition(pipeline, partition.name, partition.value);
+    }
+    if (f->route.way == PLAIN_ODBC) {
+        incload_pipeline_set_lane(pipeline, INCLOAD_LANE_ODBC);
+    }
+}
+
 incload_pipeline *fixture_new_pipeline(fixture *f, settings chosen)
 {
     fixture_connect(f);
@@ -252,13 +274,7 @@ incload_pipeline *fixture_new_pipeline(fixture *f, settings chosen)
     if (chosen.name) {
         incload_pipeline_set_name(pipeline, chosen.name);
     }
-    if (chosen.partition) {
-        assignment partition = parse_assignment(chosen.partition);
-        incload_pipeline_set_partition(pipeline, partition.name, partition.value);
-    }
-    if (f->route.way == PLAIN_ODBC) {
-        incload_pipeline_set_lane(pipeline, INCLOAD_LANE_ODBC);
-    }
+    fixture_set_partition_and_lane(f, &chosen, pipeline);
     return pipeline;
 }
 

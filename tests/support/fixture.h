@@ -111,6 +111,15 @@ incload_pipeline *fixture_pipeline(fixture *f);
 /* Return one more pipeline, over the same connections. */
 incload_pipeline *fixture_new_pipeline(fixture *f, settings chosen);
 
+/* The parts of that, for a pipeline that settings alone cannot describe. The caller frees the
+ * source and the capture. */
+incload_source *fixture_new_origin(const fixture *f, const settings *chosen);
+void fixture_shape_source(incload_source *source, const settings *chosen);
+incload_capture *fixture_new_capture(const fixture *f, const settings *chosen,
+                                     incload_source *source);
+void fixture_set_partition_and_lane(const fixture *f, const settings *chosen,
+                                    incload_pipeline *pipeline);
+
 /* Return a strategy as the fixture's pipeline has it. */
 incload_strategy *fixture_strategy(const fixture *f);
 

@@ -1,6 +1,5 @@
 #include "host.h"
 
-#include "changes.h"
 #include "processes.h"
 #include "queue.h"
 #include "shorthand.h"
@@ -9,7 +8,6 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
 
 static struct {
     const char *declared;
@@ -71,25 +69,12 @@ static incload_source *new_origin(const fixture *f)
     if (host.procedure) {
         return incload_source_new_procedure(f->source_db, host.procedure);
     }
-    return f->settings.query ? incload_source_new_query(f->source_db, f->settings.query)
-                             : incload_source_new_table(f->source_db, "items");
-}
-
-/* Return the two sides of "a=b", or "a" and NULL. */
-static const char *const *sides_of(const char *assignment)
-{
-    list sides = text_split(assignment, "=");
-    list_add(&sides, NULL);
-    return sides.items;
+    return fixture_new_origin(f, &f->settings);
 }
 
 static void shape(incload_source *source, const fixture *f)
 {
-    list chosen = text_split(f->settings.choose, ",");
-    for (size_t i = 0; i < chosen.count; i++) {
-        const char *const *names = sides_of(chosen.items[i]);
-        incload_source_add_column(source, names[0], names[1]);
-    }
+    fixture_shape_source(source, &f->settings);
     if (host.expression) {
         incload_source_add_expression(source, host.expression->text, host.expression->detail);
     }
@@ -98,43 +83,6 @@ static void shape(incload_source *source, const fixture *f)
                                     (incload_type)host.constant->number,
                                     expand(f->source, host.constant->detail));
     }
-    if (f->settings.filter) {
-        incload_source_set_filter(source, f->settings.filter);
-    }
-    if (f->settings.delete_flag) {
-        const char *const *flag = sides_of(f->settings.delete_flag);
-        incload_source_set_delete_flag(source, flag[0], flag[1]);
-    }
-}
-
-static incload_capture *new_range(const fixture *f, incload_source *source)
-{
-    incload_capture *capture = incload_capture_new_window(source, f->settings.window);
-    list sides = text_split(expand(f->source, f->settings.range), "..");
-    EXPECT(sides.count == 2);
-    incload_capture_set_range(capture, sides.items[0], sides.items[1]);
-    return capture;
-}
-
-static incload_capture *capture_of(const fixture *f, incload_source *source)
-{
-    const settings *chosen = &f->settings;
-    if (host.delta) {
-        return incload_capture_new_delta(source);
-    }
-    if (chosen->capture & BY_CHANGES) {
-        return new_change_capture(f, chosen, source);
-    }
-    if (chosen->batch) {
-        return incload_capture_new_batch(source, chosen->batch);
-    }
-    if (!chosen->cursor) {
-        return chosen->window ? new_range(f, source) : incload_capture_new_full(source);
-    }
-    incload_watermark *mark = incload_watermark_new(chosen->cursor);
-    incload_capture *capture = incload_capture_new_watermark(source, mark);
-    incload_watermark_free(mark);
-    return capture;
 }
 
 void host_rebuild(fixture *f)
@@ -142,7 +90,8 @@ void host_rebuild(fixture *f)
     fixture_connect(f);
     incload_source *source = new_origin(f);
     shape(source, f);
-    incload_capture *capture = capture_of(f, source);
+    incload_capture *capture = host.delta ? incload_capture_new_delta(source)
+                                          : fixture_new_capture(f, &f->settings, source);
     const char *name = f->settings.name ? f->settings.name : "inbox";
     f->pipeline =
         keep_pipeline(host.read ? incload_pipeline_new_reader(capture, host.read, host.read_context,
@@ -152,13 +101,7 @@ void host_rebuild(fixture *f)
     incload_capture_free(capture);
     incload_source_free(source);
 
-    if (f->settings.partition) {
-        const char *const *slice = sides_of(f->settings.partition);
-        incload_pipeline_set_partition(f->pipeline, slice[0], slice[1]);
-    }
-    if (f->route.way == PLAIN_ODBC) {
-        incload_pipeline_set_lane(f->pipeline, INCLOAD_LANE_ODBC);
-    }
+    fixture_set_partition_and_lane(f, &f->settings, f->pipeline);
     if (f->time) {
         fixture_set_time(f, f->time);
     }
@@ -279,8 +222,7 @@ void host_crash_after(fixture *f, incload_step last)
         run_through(new_run(f->pipeline), last);
         (void)raise(SIGKILL);
     }
-    int ending = process_wait(child);
-    EXPECT(WIFSIGNALED(ending) && WTERMSIG(ending) == SIGKILL);
+    process_expect_killed(child);
 }
 
 static void release_control(void *control)

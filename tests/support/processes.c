@@ -2,6 +2,7 @@
 
 #include "database.h"
 
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/wait.h>
@@ -23,6 +24,12 @@ int process_wait(pid_t child)
     int status = 0;
     EXPECT(waitpid(child, &status, WUNTRACED) == child);
     return status;
+}
+
+void process_expect_killed(pid_t child)
+{
+    int status = process_wait(child);
+    EXPECT(WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL);
 }
 
 static void write_file(const char *path, const char *text)
@@ -51,7 +58,8 @@ const char *process_run(list words, const char *input)
         _exit(EXIT_FAILURE);
     }
     if (process_wait(child) != 0) {
-        fail("%s failed: %.2000s", words.items[0], text_read_file(errors));
+        fail("%s failed: %.2000s%.2000s", words.items[0], text_read_file(errors),
+             text_read_file(out));
     }
     return text_read_file(out);
 }

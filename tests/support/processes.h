@@ -12,6 +12,9 @@ pid_t process_fork(void);
 /* Wait until a child ends or stops, and return its status. */
 int process_wait(pid_t child);
 
+/* Wait for a child, and expect SIGKILL to have ended it. */
+void process_expect_killed(pid_t child);
+
 /* Feed a program and return what it prints. Fails with its complaints unless it succeeds. */
 const char *process_run(list words, const char *input);
 

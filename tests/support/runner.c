@@ -77,6 +77,30 @@ void runner_leave_to_parent(void)
     runner.forked = true;
 }
 
+static unsigned long number_from_environment(const char *variable)
+{
+    const char *text = getenv(variable);
+    if (!text) {
+        return 0;
+    }
+    char *end = NULL;
+    unsigned long number = strtoul(text, &end, 10);
+    if (*end || number == 0) {
+        fail("%s must be a number above 0", variable);
+    }
+    return number;
+}
+
+unsigned long runner_rounds(void)
+{
+    return number_from_environment("INCLOAD_TEST_ROUNDS");
+}
+
+unsigned long runner_seed(void)
+{
+    return number_from_environment("INCLOAD_TEST_SEED");
+}
+
 void runner_set_place(const char *file, int line)
 {
     runner.file = file;

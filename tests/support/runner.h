@@ -23,6 +23,10 @@ void runner_leave_out(const char *name, const char *variable);
 /* Run the tests, print the totals, and return the exit status. */
 int runner_finish(void);
 
+/* Return INCLOAD_TEST_ROUNDS and INCLOAD_TEST_SEED, or 0 for one that is not set. */
+unsigned long runner_rounds(void);
+unsigned long runner_seed(void);
+
 /* Say where the test has got to, for a failure to cite. */
 void runner_set_place(const char *file, int line);
 
