@@ -51,13 +51,13 @@ static void give_back(database *connection)
     pthread_mutex_unlock(&pool.mutex);
 }
 
-static incload_pipeline *new_site_pipeline(const site *at, incload_db *warehouse)
+static incload_pipeline *new_site_pipeline(const site *at)
 {
     incload_source *sales = incload_source_new_table(at->db, "sales");
     incload_watermark *mark = incload_watermark_new("revision");
     incload_capture *changes = incload_capture_new_watermark(sales, mark);
     incload_strategy *upsert = incload_strategy_new(INCLOAD_UPSERT);
-    incload_pipeline *pipeline = incload_pipeline_new(changes, upsert, warehouse, "all_sales");
+    incload_pipeline *pipeline = incload_pipeline_new(changes, upsert, NULL, "all_sales");
     incload_pipeline_set_partition(pipeline, "site", at->partition);
     incload_strategy_free(upsert);
     incload_capture_free(changes);
@@ -72,9 +72,9 @@ static incload_status poll_once(site *at)
     incload_db *warehouse = NULL;
     incload_status status = incload_db_adopt(&warehouse, connection->handle, &at->error);
     if (status == INCLOAD_OK) {
-        at->pipeline = at->pipeline ? at->pipeline : new_site_pipeline(at, warehouse);
         incload_pipeline_set_target_db(at->pipeline, warehouse);
         status = incload_pipeline_run(at->pipeline, NULL, &at->error);
+        incload_pipeline_set_target_db(at->pipeline, NULL);
     }
     incload_db_free(warehouse);
     give_back(connection);
@@ -93,6 +93,7 @@ static incload_status sell(site *at, int round)
 static void *trade_and_poll(void *context)
 {
     site *at = context;
+    at->pipeline = new_site_pipeline(at);
     pthread_barrier_wait(&starting_line);
     for (int round = 1; round <= POLLS && at->status == INCLOAD_OK; round++) {
         bool is_quiet = round > 1 && (round + at->number) % 3 == 0;
@@ -163,11 +164,43 @@ static void poll_from_every_site(fixture *f)
     expect_no_stage(f);
 }
 
+static void make_a_pipeline_without_a_target(fixture *f)
+{
+    fixture_connect(f);
+    incload_source *items = fixture_new_origin(f, &f->settings);
+    incload_capture *capture = incload_capture_new_full(items);
+    f->pipeline = keep_pipeline(incload_pipeline_new(capture, fixture_strategy(f), NULL, "loaded"));
+    incload_capture_free(capture);
+    incload_source_free(items);
+}
+
+/* The pool closes the connection afterwards, while the pipeline lives on. */
+static void load_over_a_lent_connection(fixture *f)
+{
+    database *connection = database_join_untouched(f->target);
+    list session = rows_of_query(connection, f->route.target->describe_session);
+    incload_db *lent = NULL;
+    expect_success(incload_db_adopt(&lent, connection->handle, &last_error));
+    incload_pipeline_set_target_db(f->pipeline, lent);
+    incload_db_free(lent);
+    load_copy(f);
+    incload_pipeline_set_target_db(f->pipeline, NULL);
+    expect_rows("the session", rows_of_query(connection, f->route.target->describe_session),
+                session);
+    EXPECT(SQL_SUCCEEDED(SQLDisconnect(connection->handle)));
+}
+
 static const scenario scenarios[] = {
     {"20 sites poll into one table, on pooled connections",
      ACROSS_ENGINES | FROM_SQLITE | TO_POSTGRES,
      DEFAULTS,
      {CALL(poll_from_every_site), TARGET_SAYS("SELECT count(DISTINCT site) FROM all_sales", "20")}},
+    {"a pipeline has a target only while the pool lends it one",
+     EACH_ENGINE,
+     DEFAULTS,
+     {INSERT("1,ant"), CALL(make_a_pipeline_without_a_target),
+      REFUSED(INCLOAD_ERROR_USAGE, "target"), CALL(load_over_a_lent_connection), INSERT("2,bee"),
+      REFUSED(INCLOAD_ERROR_USAGE, "target"), CALL(load_over_a_lent_connection)}},
 };
 
 void add_polling_site_tests(void)

@@ -48,6 +48,23 @@ static void expect_every_thousandth_row_to_be_rejected(fixture *f)
                 rows_of_query(f->source, "SELECT 'id = ' || id FROM items WHERE id % 1000 = 0"));
 }
 
+static void load_three_days_in_every_order(fixture *f)
+{
+    list orders = text_split("123 132 213 231 312 321", " ");
+    for (size_t i = 0; i < orders.count; i++) {
+        f->settings.into = text_format("order_%s", orders.items[i]);
+        runner_set_note(f->settings.into);
+        f->pipeline = NULL;
+        tidy_names(f);
+        incload_pipeline_set_reject_limit(f->pipeline, 1);
+        for (const char *day = orders.items[i]; *day; day++) {
+            fixture_set_time(f, text_format("@d%c", *day));
+            fixture_load(f);
+        }
+        expect_target(f, "1,ant,@d1,@end; 2,bee,@d1,@end");
+    }
+}
+
 #define VALUE(column, value) STEP(step_value, .text = (column), .detail = (value))
 #define NO_REJECTS CALL(expect_no_rejects)
 #define REASON_MENTIONS(word, keys)                                                                \
@@ -166,6 +183,32 @@ static const scenario scenarios[] = {
      {TIDY, REJECT_LIMIT(1), GIVEN("@d1", "1,ant; 2,bee"), GIVEN("@d2", "1,asp; 2,bat"),
       OFFER("@d2", "1,bad; 2,bee"), LOAD("1,ant,@d1,@d2; 1,asp,@d2,@end; 2,bee,@d1,@end"),
       REASON_MENTIONS("not a name", "id = 1")}},
+    {"so does an appended one",
+     EACH_ENGINE,
+     {BY_BATCH, .algorithm = INCLOAD_APPEND},
+     {TIDY, REJECT_LIMIT(1), GIVEN("@d1", "1,ant; 2,bee; 3,cat"), OFFER("@d1", "1,asp; 2,bad"),
+      LOAD("1,asp,@d1; 2,bee,@d1"), REJECTED("id = 2")}},
+    {"a rejected day breaks no version, in whatever order the days come",
+     EACH_ENGINE,
+     {BY_BATCH, HISTORY(FULL)},
+     {INSERT("1,ant,@d1; 2,bee,@d1; 1,bad,@d2; 2,bee,@d2; 1,ant,@d3; 2,bee,@d3"),
+      CALL(load_three_days_in_every_order)}},
+    {"a row that a watermark reads again does not count again",
+     EACH_ENGINE,
+     {AMOUNTS, .cursor = "id"},
+     {NUMERIC_TARGET, REJECT_LIMIT(1), INSERT("1,10; 2,two"), LOAD("1,10"), INSERT("3,three"),
+      LOAD("1,10"), INSERT("4,four; 5,50"), LOAD("1,10; 5,50"), REJECTED("id = 2; id = 3; id = 4"),
+      INSERT("6,six; 7,seven"), REFUSED(INCLOAD_ERROR_DATA, "limit")}},
+    {"the host's delete needs only its key",
+     EACH_ENGINE,
+     {.key = "id", .delete_flag = "op=D", .compare = "id,amount"},
+     {HOST_DELTAS("id INTEGER, amount INTEGER, op TEXT 4"), REJECT_LIMIT(5), SEND("1,10,I; 2,20,I"),
+      LOAD("1,10; 2,20"), SEND("1,many,D"), LOAD("2,20")}},
+    {"the key of the host's rows cannot be an expression",
+     EACH_ENGINE,
+     {.key = "code", .compare = "code,name"},
+     {HOST_ROWS(ID_AND_NAME), EXPRESSION("code", "id + 100"), SEND("1,ant"), LOAD("101,ant"),
+      REJECT_LIMIT(5), REFUSED(INCLOAD_ERROR_USAGE, "key|expression")}},
     {"the host's rows, with their position",
      EACH_ENGINE,
      {.key = "id"},

@@ -2,7 +2,7 @@
 #include "suites.h"
 
 #include "support/changes.h"
-#include "support/host.h"
+#include "support/queue.h"
 #include "support/story.h"
 
 /* The columns are those of the target: code, quantity, price and total. */
@@ -28,17 +28,32 @@ static void add_totals(fixture *f)
     incload_pipeline_set_transform(f->pipeline, compute_totals, NULL);
 }
 
-static void write_the_second_column(void *text, incload_block *block)
+typedef struct writing {
+    const char *column;
+    list values;
+} writing;
+
+static void write_in_turn(void *context, incload_block *block)
 {
+    const writing *asked = context;
+    size_t column = incload_block_find_column(block, asked->column);
     for (size_t row = 0; row < incload_block_get_row_count(block); row++) {
-        incload_block_set_text(block, row, 1, text, INCLOAD_TERMINATED);
+        for (size_t i = 0; i < asked->values.count; i++) {
+            incload_block_set_text(block, row, column, asked->values.items[i], INCLOAD_TERMINATED);
+        }
     }
 }
 
 static void step_writing(fixture *f, const step *self)
 {
-    incload_pipeline_set_transform(fixture_pipeline(f), write_the_second_column,
-                                   text_format("%s", self->text));
+    writing *asked = allocate(sizeof *asked);
+    *asked = (writing){self->text, text_split(self->detail, "|")};
+    incload_pipeline_set_transform(fixture_pipeline(f), write_in_turn, asked);
+}
+
+static void request_the_first_key(fixture *f)
+{
+    incload_pipeline_request_key(fixture_pipeline(f), (const char *[]){"1"}, 1);
 }
 
 static void expect_the_odd_rows_in_lower_case(fixture *f)
@@ -47,7 +62,10 @@ static void expect_the_odd_rows_in_lower_case(fixture *f)
                 rows_of_query(f->source, "SELECT id, lower(name) FROM items WHERE id % 2 = 1"));
 }
 
-#define WRITING(value) STEP(step_writing, .text = (value))
+/* Have a transform set a column to each of the values, separated by "|", in turn. */
+#define WRITING(column, values) STEP(step_writing, .text = (column), .detail = (values))
+#define FORBIDDEN(column, value)                                                                   \
+    WRITING(column, value), REFUSED(INCLOAD_ERROR_USAGE, "transform|" column)
 
 static const scenario story[] = {
     {"two days, through an expression and a callback",
@@ -194,12 +212,21 @@ static const scenario scenarios[] = {
     {"what a callback writes is checked",
      EACH_ENGINE,
      {.columns = "day DATE"},
-     {INSERT("4711,@d1"), WRITING("2021-02-29"), REFUSED(INCLOAD_ERROR_DATA, "day|4711"),
-      WRITING("20200102"), LOAD("4711,@d2")}},
+     {INSERT("4711,@d1"), WRITING("day", "2021-02-29"), REFUSED(INCLOAD_ERROR_DATA, "day|4711"),
+      WRITING("day", "20200102"), LOAD("4711,@d2")}},
+    {"only the last value that it writes counts",
+     EACH_ENGINE,
+     {.columns = "amount INTEGER"},
+     {INSERT("1,1"), WRITING("amount", "many|5"), LOAD("1,5")}},
+    {"it changes one copy of a host's column that is chosen twice",
+     EACH_ENGINE,
+     {.key = "id", .choose = "id,name,name=label"},
+     {HOST_ROWS(ID_AND_NAME), SEND("1,ant"), WRITING("label", "x"), LOAD("1,ant,x"),
+      WRITING("name", "y"), LOAD("1,y,ant")}},
     {"what a callback mends is not",
      ALL_PAIRS | FROM_SQLITE,
      {.columns = "day DATE"},
-     {INSERT("1,someday"), WRITING("2020-01-02"), LOAD("1,@d2")}},
+     {INSERT("1,someday"), WRITING("day", "2020-01-02"), LOAD("1,@d2")}},
     {"a callback can fail the run, and without a limit so does a reject",
      EACH_ENGINE | ONE_HANDLE,
      {.cursor = "id"},
@@ -225,10 +252,35 @@ static const scenario scenarios[] = {
      {INSERT("1,ANT; 2,junk"), LOAD_COPY, LOAD_NOTHING, TIDY, LOAD("1,ant")}},
 };
 
+/* Setting such a column to the value that it has is no change. */
+static const scenario fixed_columns[] = {
+    {"a partition's column",
+     EACH_ENGINE,
+     {.partition = "site=north", .compare = "site,id"},
+     {INSERT("1,ant"), LOAD("north,1"), FORBIDDEN("site", "NORTH"), WRITING("site", "north"),
+      LOAD("north,1")}},
+    {"a window's column, or the key of an overwrite",
+     EACH_ENGINE,
+     {OVERWRITE, .range = "@d2..@d4"},
+     {INSERT("1,ant,@d2"), FORBIDDEN("day", "2020-01-05"), FORBIDDEN("id", "101"),
+      WRITING("day", "2020-01-02"), LOAD_COPY, RENAME(1, "asp"), WRITING("id", "1"), LOAD_COPY}},
+    {"a batch's column",
+     EACH_ENGINE,
+     {BY_BATCH, .algorithm = INCLOAD_APPEND},
+     {OFFER("@d2", "1,ant"), FORBIDDEN("day", "2020-01-03"), WRITING("day", "2020-01-02"),
+      LOAD_COPY}},
+    {"a key that is requested",
+     EACH_ENGINE,
+     {.cursor = "stamp"},
+     {INSERT("1,ant,@10:00"), LOAD_COPY, RENAME(1, "asp"), CALL(request_the_first_key),
+      FORBIDDEN("id", "101"), WRITING("id", "1"), LOAD_COPY}},
+};
+
 void add_transform_tests(void)
 {
     add_story((group){GROUP("transforms", story)});
     add_group_by(BY_WATERMARK | BY_CHANGES, (group){GROUP("transforms", for_increments)});
     add_group_by(BY_CHANGES, (group){GROUP("transforms", for_changes)});
     add_group((group){GROUP("transforms", scenarios)});
+    add_group((group){GROUP("transforms cannot change", fixed_columns)});
 }

@@ -96,6 +96,11 @@ static void step_repair_refused(fixture *f, const step *self)
     expect_rows("the target after a failure", rows_of_table(f->target, "loaded", NULL), before);
 }
 
+static void repair(fixture *f)
+{
+    expect_success(incload_pipeline_repair(fixture_pipeline(f), NULL, NULL, NULL, &last_error));
+}
+
 static void expect_no_verifying(fixture *f)
 {
     expect_failure(incload_pipeline_verify(fixture_pipeline(f), NULL, NULL, NULL, &last_error),
@@ -192,6 +197,47 @@ static const scenario scenarios[] = {
      {INSERT("1,x,y; 2,y,x; 3,ab,c; 4,NULL,z"), LOAD_COPY,
       SOURCE_BECOMES("1,y,x; 2,x,y; 3,ab,c; 4,NULL,z"), VERIFY("differing id=1; differing id=2"),
       SOURCE_BECOMES("1,x,y; 2,y,x; 3,a,bc; 4,z,NULL"), VERIFY("differing id=3; differing id=4")}},
+    {"numbers and times that PostgreSQL hashes alike differ",
+     EACH_ENGINE | ONE_HANDLE | FROM_POSTGRES,
+     {.columns = "price NUMERIC(10,2), amount BIGINT, stamp @STAMP"},
+     {
+         INSERT("1,5,1,2000-01-01 00:00:00.000001; 2,6,2,NULL"),
+         LOAD_COPY,
+         IN_SOURCE("UPDATE items SET price = -5 WHERE id = 1"),
+         VERIFY("differing id=1"),
+         IN_SOURCE("UPDATE items SET price = 5, amount = 4294967296 WHERE id = 1"),
+         VERIFY("differing id=1"),
+         IN_SOURCE(
+             "UPDATE items SET amount = 1, stamp = '2000-01-01 01:11:34.967297' WHERE id = 1"),
+         VERIFY("differing id=1"),
+         IN_SOURCE("UPDATE items SET stamp = '2000-01-01 01:11:34.967296' WHERE id = 1"),
+         VERIFY("differing id=1"),
+         SOURCE_BECOMES("1,5,2,2000-01-01 00:00:00.000001; 2,6,1,NULL"),
+         VERIFY("differing id=1; differing id=2"),
+         SOURCE_BECOMES("1,6,2,NULL; 2,5,1,2000-01-01 00:00:00.000001"),
+         VERIFY("differing id=1; differing id=2"),
+     }},
+    {"text in SQLite's numeric column keeps its zeros",
+     EACH_ENGINE | ONE_HANDLE | FROM_SQLITE,
+     {.columns = "version NUMERIC"},
+     {INSERT("1,1.1.0"), CALL(fixture_load), VERIFY(""), SOURCE_BECOMES("1,1.1.00"),
+      VERIFY("differing id=1")}},
+    {"a key that the target has twice is extra, and a repair leaves it once",
+     EACH_ENGINE,
+     DEFAULTS,
+     {TARGET_TABLE("id INTEGER, name VARCHAR(20)", ""), INSERT("1,ant; 2,bee"), LOAD_COPY,
+      IN_TARGET("INSERT INTO loaded VALUES (1, 'ant')"), VERIFY("extra id=1"),
+      REPAIR("extra id=1", "1,ant; 2,bee"), VERIFY("")}},
+    {"a repair mends a row whose sequence has gone down",
+     EACH_ENGINE,
+     {.columns = "name VARCHAR(20), version INTEGER", .cursor = "version", .sequence = "version"},
+     {INSERT("1,ant,5"), LOAD_COPY, SOURCE_BECOMES("1,asp,4"), REPAIR("differing id=1", "1,asp,4"),
+      VERIFY("")}},
+    {"a repaired row that returns to its old value is loaded",
+     EACH_ENGINE,
+     {.cursor = "stamp", .compare = "id,name"},
+     {INSERT("1,ant,@10:00"), LOAD_COPY, RENAME(1, "asp"), REPAIR("differing id=1", "1,asp"),
+      RENAME(1, "ant"), LOAD("1,ant")}},
     {"a key of two columns comes in its order",
      EACH_ENGINE,
      {.definition = "line INTEGER, code VARCHAR(8), amount INTEGER, PRIMARY KEY (code, line)"},
@@ -249,6 +295,16 @@ static const scenario scenarios[] = {
          VERIFY(ONE_OF_EACH),
          REPAIR(ONE_OF_EACH, "0,before,@d1; 2,bat,@d3; 4,dog,@d2"),
      }},
+    {"a repair keeps a row that has only left the window",
+     EACH_ENGINE,
+     {.window = "day", .range = "@d2..@d4", .compare = "id,name"},
+     {INSERT("1,ant,@d2; 2,bee,@d3; 3,cat,@d3"), LOAD_COPY, SOURCE_BECOMES("1,ant,@d5; 3,cat,@d3"),
+      CALL(repair), TARGET_HOLDS("1,ant; 3,cat")}},
+    {"and leaves it an open version",
+     EACH_ENGINE,
+     {HISTORY(DELETES), .window = "day", .range = "@d2..@d4"},
+     {GIVEN("@d6", "1,ant,@d2; 2,bee,@d3; 3,cat,@d3"), OFFER("@d7", "1,ant,@d5; 3,cat,@d3"),
+      CALL(repair), CALL(expect_target_to_follow), AUDIT_PASSES}},
     {"a partition is compared with its own rows",
      EACH_ENGINE,
      {.partition = "site=1"},
