@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154 # Variables are shared with the other files here.
+# shellcheck shell=bash disable=SC2034,SC2154 # Variables are shared with the other files here.
 # The baseline of a cell: the engines' own bulk tools piped together, and set-based SQL in one
 # transaction. Its statements are written before the timing, with @mark for the watermark.
 #
@@ -32,7 +32,7 @@ captured_rows() {
 
 # The time of a version that starts with a row of the table `s`.
 version_time() {
-    if [[ $strategy == history-events ]]; then
+    if [[ -n $time_column ]]; then
         echo s.updated_at
     else
         echo "date('$(day_of "$change")')"
@@ -95,10 +95,11 @@ merge_upsert() {
 }
 
 merge_history() {
-    local close
-    close="valid_to = $(version_time)"
+    local close close_gone
+    close="valid_to = $(version_time)" close_gone=$close
+    [[ -z $time_column ]] || close_gone="valid_to = '$change_time'"
     stage_changes
-    [[ -z $removes_rows ]] || "${target}_update" gone "$close" "$(current_row)"
+    [[ -z $removes_rows ]] || "${target}_update" gone "$close_gone" "$(current_row)"
     "${target}_update" delta "$close" "$(current_row)"
     echo "INSERT INTO items SELECT $(each '#' "${stored[@]}"), $(version_time), '$open_end'
         FROM delta s WHERE $is_live;"
@@ -143,14 +144,14 @@ plan_host_baseline() {
     rows_file=$work/host-rows
     if [[ -n $is_history ]] && ((change == 0)); then
         rows_file=$work/host-versions
-        write_host_file "$(rows_query)" host-versions
+        write_rows "$(rows_query)" "$rows_file"
     fi
 }
 
 plan_baseline() {
     local transport=text attached='' rows_file=/dev/fd/3 gone_file=/dev/fd/4
     rows_export='' gone_export='' mark_column=updated_at
-    [[ $strategy != history-events ]] || mark_column=valid_from
+    [[ $time_column != updated_at ]] || mark_column=valid_from
     if [[ $api == host ]]; then
         plan_host_baseline
     elif [[ $pair == sqlite-sqlite ]]; then
@@ -172,7 +173,9 @@ export_rows() {
 
 baseline() {
     local mark=
-    ! reads_mark || mark=$("${target}_run" matrix_baseline <<<"SELECT max($mark_column) FROM items;")
+    if reads_mark; then
+        mark=$("${target}_run" matrix_baseline <<<"SELECT max($mark_column) FROM items;")
+    fi
     "${target}_run" matrix_baseline <<<"${baseline_script/@mark/$mark}" \
         3< <(export_rows "${rows_export/@mark/$mark}") 4< <(export_rows "$gone_export")
 }

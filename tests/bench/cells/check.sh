@@ -63,6 +63,8 @@ digest_side() {
         >"$work/$1-now"
     [[ $current == true ]] || past="SELECT $key FROM items WHERE NOT ($current)"
     [[ -z $is_history ]] || past="SELECT $key, qty, valid_from, valid_to FROM items"
+    # The baseline cannot know when the capture saw a change.
+    [[ $time_column != incload_changed_at ]] || past="SELECT $key, qty, updated_at FROM items"
     if [[ -n $past ]]; then digest_of "$target" "matrix_$1" "$past"; fi >"$work/$1-past"
 }
 
@@ -78,6 +80,6 @@ check_targets() {
         [[ $(<"$work/$side-now") == "$expected" ]] ||
             fail "wrong rows: the $side has $(<"$work/$side-now"), not $expected (count, digest)"
         [[ $(<"$work/$side-past") == "$(<"$work/library-past")" ]] ||
-            fail "wrong past: the library has $(<"$work/library-past"), the $side $(<"$work/$side-past")"
+            fail "wrong past: the library's versions or deletes are not the $side's"
     done
 }

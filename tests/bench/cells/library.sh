@@ -15,8 +15,8 @@ add_capture_flags() {
 add_strategy_flags() {
     library_command+=(--strategy "$strategy")
     [[ -z $flags_deletes ]] || library_command+=(--delete-flag deleted=1)
-    if [[ $strategy == history-events ]]; then
-        library_command+=(--time-column updated_at)
+    if [[ -n $time_column ]]; then
+        library_command+=(--time-column "$time_column")
     elif [[ -n $is_history && $capture != batch ]]; then
         library_command+=(--as-of "$(day_of "$change")")
     fi
@@ -31,11 +31,16 @@ host_columns() {
     done | paste -sd ,
 }
 
+# write_rows SELECT FILE
+write_rows() {
+    "${source}_export" "$1" | on_source >"$2"
+}
+
 # A host knows which of its rows are new, so for a watermark its file holds only those.
 write_host_file() {
     local filter=true
     [[ $capture == full ]] || ((change == 0)) || filter="updated_at >= '$change_time'"
-    "${source}_export" "${1:-SELECT * FROM items WHERE $filter}" | on_source >"$work/${2:-host-rows}"
+    write_rows "SELECT * FROM items WHERE $filter" "$work/host-rows"
 }
 
 plan_library() {

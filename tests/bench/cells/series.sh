@@ -88,7 +88,8 @@ time_series() {
 # series SHAPE PAIR STRATEGY CAPTURE API WORK,WORK...: results go to descriptor 5.
 series() (
     set -e
-    shape=$1 pair=$2 strategy=$3 capture=$4 api=$5 source=${2%-*} target=${2#*-} step=source works=()
+    shape=$1 pair=$2 strategy=$3 capture=$4 api=$5 source=${2%-*} target=${2#*-}
+    step=source works=()
     for cell_work in ${axes[work]}; do
         [[ ,$6, != *,$cell_work,* ]] || works+=("$cell_work")
     done

@@ -1,7 +1,9 @@
 # shellcheck shell=bash disable=SC2034,SC2154 # Variables are shared with the other files here.
 # The options, the start and the end that `matrix` and `scale` share.
 
+# shellcheck source=../setup.sh
 source "$here/setup.sh"
+# shellcheck source=axes.sh
 source "$here/cells/axes.sh"
 
 rounds=3

@@ -64,8 +64,8 @@ add_filler() {
         nullables+=("$name")
         ;;
     essay)
-        add_column "$name" text \
-            "substr('$letters', CAST(1 + $hash % 1021 AS integer), CAST(2000 + id % 997 AS integer))"
+        piece="substr('$letters', CAST(1 + $hash % 1021 AS integer)"
+        add_column "$name" text "$piece, CAST(2000 + id % 997 AS integer))"
         ;;
     esac
 }

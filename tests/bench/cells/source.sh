@@ -85,20 +85,21 @@ tenth() {
     echo "id % $((10 * stride)) BETWEEN $start AND $((start + stride - 1))"
 }
 
-# Of the picked rows, nine tenths are updated. The rest are deleted where the cell sees that, and
-# as many are inserted.
+# change_statements PICKED STAMP: nine tenths of the picked rows are updated, and a tenth as many are
+# inserted. Where the cell sees deletes, a tenth are deleted or flagged.
 change_statements() {
     local picked=$1 stamp=$2 day assignments="qty = qty + 1, updated_at = $2"
     day=$(day_of "$change")
     [[ $capture != batch ]] || assignments+=", batch_date = '$day'"
     echo "BEGIN; UPDATE items SET $assignments WHERE $picked AND NOT ($(tenth 0));"
     if [[ -n $traps_deletes ]]; then
-        echo "DELETE FROM gone; INSERT INTO gone SELECT $key FROM items WHERE $picked AND $(tenth 0);"
+        echo "DELETE FROM gone;"
+        echo "INSERT INTO gone SELECT $key FROM items WHERE $picked AND $(tenth 0);"
     fi
     [[ -z $removes_rows ]] || echo "DELETE FROM items WHERE $picked AND $(tenth 0);"
     [[ -z $flags_deletes ]] || echo "UPDATE items SET deleted = 1, $assignments
                                       WHERE $picked AND $(tenth 5);"
-    [[ $capture != batch ]] || local -A value_of="(${value_of[*]@K} batch_date \"date('$day')\")"
+    value_of[batch_date]="date('$day')" # It ends with the pipeline's subshell.
     echo "INSERT INTO items $(generated_rows $((last_id + 1)) $((last_id + count / 10)) "$stamp");"
     [[ -z $snapshot_batches ]] || echo "UPDATE items SET batch_date = '$day';"
     echo "COMMIT;"

@@ -15,7 +15,7 @@ define_traits() {
     [[ $strategy != history-* ]] || is_history=yes
     [[ ! $capture =~ image|subscription|log ]] || is_feed=yes
     [[ $strategy != *-deletes || -n $is_feed ]] || flags_deletes=yes
-    [[ -z $is_feed || ! $strategy =~ upsert|append|history-deletes ]] || traps_deletes=yes
+    [[ -z $is_feed || ! $strategy =~ upsert|append|history-(deletes|events) ]] || traps_deletes=yes
     if needs_snapshot "$strategy" || [[ $strategy == overwrite || -n $traps_deletes ]]; then
         removes_rows=yes
     fi
@@ -27,17 +27,19 @@ define_traits() {
 # Sets `stored` to the source's columns that the target has, and what history needs beside them.
 define_target() {
     local name
-    stored=()
+    stored=() time_column='' time_type=date open_end=$open_day
+    if [[ $strategy == history-events ]]; then
+        time_column=updated_at time_type=timestamp open_end="$open_day 00:00:00"
+        [[ -z $is_feed ]] || time_column=incload_changed_at # A deleted row has no other time.
+    fi
     for name in "${columns[@]}"; do
         case $is_history:$name in
         yes:deleted) [[ -z $flags_deletes ]] || continue ;;
         yes:batch_date) [[ $capture != batch ]] || continue ;;
-        yes:updated_at) [[ $strategy != history-events ]] || continue ;;
+        yes:"$time_column") continue ;;
         esac
         stored+=("$name")
     done
-    time_type=date open_end=$open_day
-    [[ $strategy != history-events ]] || time_type=timestamp open_end="$open_day 00:00:00"
     is_live=true
     [[ -z $flags_deletes ]] || is_live="deleted = 0"
 }

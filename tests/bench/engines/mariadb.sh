@@ -9,7 +9,8 @@ mariadb_create() { mariadb_run mysql <<<"DROP DATABASE IF EXISTS $1; CREATE DATA
 mariadb_drop() { mariadb_run mysql <<<"DROP DATABASE IF EXISTS $1"; }
 
 mariadb_rest() {
-    mariadb_run "$1" >/dev/null <<<"ANALYZE TABLE items; FLUSH TABLES items FOR EXPORT; UNLOCK TABLES"
+    mariadb_run "$1" >/dev/null <<<"ANALYZE TABLE items;
+        FLUSH TABLES items FOR EXPORT; UNLOCK TABLES"
 }
 
 # With these off, InnoDB builds an empty table's index from sorted rows and keeps no undo log.
@@ -72,7 +73,8 @@ mariadb_first_load() {
 mariadb_swap() { echo "DROP TABLE IF EXISTS items; RENAME TABLE fresh TO items;"; }
 
 mariadb_stage() {
-    echo "CREATE TEMPORARY TABLE $1 ($2 ${4:+, PRIMARY KEY ($4)}) ENGINE MyISAM COLLATE utf8mb4_bin;"
+    echo "CREATE TEMPORARY TABLE $1 ($2 ${4:+, PRIMARY KEY ($4)})
+        ENGINE MyISAM COLLATE utf8mb4_bin;"
     mariadb_import "$1" "$3"
 }
 

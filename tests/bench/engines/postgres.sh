@@ -39,7 +39,7 @@ postgres_export() { echo "COPY ($1) TO STDOUT ($(postgres_copy_format));"; }
 postgres_import() { echo "\\copy $1 FROM '$2' ($(postgres_copy_format)${3:-})"; }
 
 postgres_begin() {
-    echo "BEGIN; SET LOCAL work_mem = '256MB'; SET LOCAL temp_buffers = '512MB'; SET LOCAL jit = off;"
+    echo "SET work_mem = '256MB'; SET temp_buffers = '512MB'; SET jit = off; BEGIN;"
 }
 
 postgres_first_load() {
