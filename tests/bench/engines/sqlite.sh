@@ -71,13 +71,16 @@ sqlite_first_load() {
 
 sqlite_swap() { echo "DROP TABLE IF EXISTS main.items; ALTER TABLE fresh RENAME TO items;"; }
 
+# An attached source needs no copy, except that to join a delta's view history would be scanned.
 sqlite_stage() {
-    if [[ $transport == attach ]]; then
+    if [[ $transport != attach ]]; then
+        echo "CREATE TEMP TABLE $1 ($2 ${4:+, PRIMARY KEY ($4)});"
+        sqlite_import "$1" "$3"
+    elif [[ $1 == delta && -n $is_history ]]; then
+        sqlite_derive "$1" "$3"
+    else
         echo "CREATE TEMP VIEW $1 AS $3;"
-        return
     fi
-    echo "CREATE TEMP TABLE $1 ($2 ${4:+, PRIMARY KEY ($4)});"
-    sqlite_import "$1" "$3"
 }
 
 sqlite_derive() { echo "CREATE TEMP TABLE $1 AS $2;"; }
@@ -88,10 +91,9 @@ sqlite_upsert() {
         ON CONFLICT ($key) DO UPDATE SET $(each '# = excluded.#' "${non_keys[@]}");"
 }
 
-sqlite_delete() { echo "DELETE FROM items WHERE ($key) IN (SELECT $key FROM $1);"; }
-
-# Without statistics the planner may scan the target, so the order of the join is fixed.
-sqlite_update() {
-    echo "UPDATE items SET $2 FROM (SELECT t.rowid AS place, s.* FROM $1 s CROSS JOIN items t
-        WHERE $3) s WHERE items.rowid = s.place;"
+sqlite_delete() {
+    echo "DELETE FROM items
+        WHERE rowid IN (SELECT t.rowid FROM $1 s CROSS JOIN items t ON $(same_key));"
 }
+
+sqlite_update() { echo "UPDATE items AS t SET $2 FROM $1 s WHERE $3;"; }
