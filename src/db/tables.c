@@ -3,7 +3,7 @@
 #include "base/digest.h"
 #include "base/name.h"
 
-enum { SCHEMA, NAME, TRANSACTIONAL, VERSIONED, INCARNATION };
+enum { SCHEMA, NAME, TRANSACTIONAL, VERSIONED, INCARNATION, MAY_BE_SPREAD };
 
 const char *il_fold(const il_sql *sql, const char *name)
 {
@@ -64,6 +64,7 @@ static bool look_up(il_sql *sql, const char *schema, const char *otherwise, cons
         table->transactional = il_rows_int(&rows, row, TRANSACTIONAL) != 0;
         table->versioned = il_rows_int(&rows, row, VERSIONED) != 0;
         table->incarnation = il_rows_at(&rows, row, INCARNATION);
+        table->may_be_spread = il_rows_int(&rows, row, MAY_BE_SPREAD) != 0;
         candidates = il_join(sql->cx, candidates, ", ", table->label);
         count++;
     }
@@ -117,6 +118,7 @@ bool il_table_probe(il_sql *sql, il_table *table)
     look_up(sql, table->schema, NULL, table->name, true, &found);
     table->exists = found.exists;
     table->transactional = found.transactional;
+    table->may_be_spread = found.may_be_spread;
     return il_ok(sql->cx);
 }
 

@@ -20,6 +20,7 @@ typedef struct il_table {
     bool is_updated;         /* for a new table: its rows will be changed in place */
     bool is_target;          /* for a new table: it gets a note of who made it */
     bool versioned;          /* $row_version works on it */
+    bool may_be_spread;      /* over other servers; see table/spread.h */
     const char *incarnation; /* changes when it is dropped and made again; NULL if unknown */
     il_columns columns;
     il_columns key; /* the primary key, else a unique index on columns that are NOT NULL */
@@ -42,6 +43,7 @@ typedef enum il_writing {
 typedef struct il_dialect {
     const char *product; /* words of SQL_DBMS_NAME that choose it, separated by spaces */
     const il_macro *macros;
+    const il_macro *spread_macros; /* needed if a table may be spread; all are texts */
     il_writing writing;
     bool speaks_libpq;
     size_t longest_name; /* in bytes, where a longer one is silently cut; else 0 */
@@ -49,8 +51,8 @@ typedef struct il_dialect {
     /* Optional: learns what it must from a new session. */
     bool (*prepare)(il_sql *sql);
 
-    /* Rows of (schema, name, transactional, versioned, incarnation) for the tables that have this
-     * name, exactly or ignoring case. More may be returned. */
+    /* Rows of (schema, name, transactional, versioned, incarnation, may be spread) for the tables
+     * that have this name, exactly or ignoring case. More may be returned. */
     bool (*find_tables)(il_sql *sql, const char *schema, const char *name, bool exactly,
                         il_rows *tables);
 
@@ -104,6 +106,7 @@ typedef struct il_driver {
 } il_driver;
 
 extern const il_macro il_standard_macros[], il_mysql_server_macros[];
+extern const il_macro il_citus_macros[], il_spider_macros[];
 extern const il_dialect il_dialect_generic, il_dialect_postgres, il_dialect_mysql,
     il_dialect_sqlite;
 extern const il_driver il_driver_unknown, il_driver_postgres, il_driver_mysql, il_driver_sqlite;

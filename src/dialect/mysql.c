@@ -62,7 +62,8 @@ static const il_macro macros[] = {
 
     {"list_schemas", "SELECT schema_name FROM information_schema.schemata", NULL},
     {"list_tables",
-     "SELECT table_schema, table_name, $engine_rolls_back FROM information_schema.tables t"
+     "SELECT table_schema, table_name, $engine_rolls_back, 0, NULL, engine = 'SPIDER'"
+     "  FROM information_schema.tables t"
      " WHERE $named(table_schema, COALESCE($schema_name, DATABASE()))"
      "   AND $is_sought_table",
      NULL},
@@ -179,6 +180,7 @@ static il_type choose_type(il_sql *sql, const il_type *wanted, il_room room)
 const il_dialect il_dialect_mysql = {
     .product = "mariadb mysql",
     .macros = macros,
+    .spread_macros = il_spider_macros,
     .writing = IL_WRITE_ARRAYS,
     .find_tables = il_catalog_find_tables,
     .describe = il_catalog_describe,

@@ -211,8 +211,9 @@ static const il_macro macros[] = {
      "COALESCE((SELECT e.transactions = 'YES' AND e.engine <> 'Aria'"
      "            FROM information_schema.engines e WHERE e.engine = t.engine), 1)",
      NULL},
+    /* The generic dialect, which asks this, would not have Spider's shards commit together. */
     {"rolls_back",
-     "SELECT $engine_rolls_back FROM information_schema.tables t"
+     "SELECT $engine_rolls_back AND NOT engine <=> 'SPIDER' FROM information_schema.tables t"
      " WHERE table_schema = $schema_name AND table_name = $table_name",
      NULL},
 

@@ -45,8 +45,8 @@ static const il_macro macros[] = {
     {"literal", "$1", NULL},
     {"parameter", NULL, parameter},
 
-    {"update_joined", "UPDATE $changed SET $1 FROM $joined WHERE $joined_on AND $joined_where",
-     NULL},
+    {"update_joined",
+     "UPDATE $changed SET $1 FROM $joined WHERE $joined_on AND $changed_if($joined_where)", NULL},
     {"assign", "$1 = $2", NULL},
     {"delete_joined", "DELETE FROM $changed USING $joined WHERE $joined_on AND $joined_where",
      NULL},
@@ -105,7 +105,8 @@ static const il_macro macros[] = {
      "SELECT n.nspname, c.relname, (c.relkind <> 'f')::int,"
      "       (c.relkind IN ('r', 'p') AND NOT c.relhassubclass"
      "        AND has_table_privilege(c.oid, 'SELECT'))::int,"
-     "       CASE WHEN c.relkind IN ('r', 'p') THEN c.oid END"
+     "       CASE WHEN c.relkind IN ('r', 'p') THEN c.oid END,"
+     "       (to_regclass('pg_catalog.pg_dist_partition') IS NOT NULL)::int"
      "  FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace"
      " WHERE $named(c.relname, $table_name) AND c.relkind IN ('r', 'p', 'v', 'm', 'f')"
      "   AND coalesce($named(n.nspname, $schema_name), pg_table_is_visible(c.oid))",
@@ -188,6 +189,7 @@ static il_type choose_type(il_sql *sql, const il_type *wanted, il_room room)
 const il_dialect il_dialect_postgres = {
     .product = "postgresql",
     .macros = macros,
+    .spread_macros = il_citus_macros,
     .writing = IL_WRITE_LITERALS,
     .speaks_libpq = true,
     .longest_name = 63,

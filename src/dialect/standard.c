@@ -161,6 +161,10 @@ const il_macro il_standard_macros[] = {
     {"among", "EXISTS (SELECT 1 FROM ($1) incload_row WHERE $key[incload_row.# = $2.#][ AND ])",
      NULL},
     {"not_among", "$unlisted(($1), $2)", NULL},
+    /* A condition of an UPDATE or a DELETE that has no subquery, and may convert values. */
+    {"changed_if", "$1", NULL},
+    /* A window over all the rows that one server has. */
+    {"on_each_node", "", NULL},
     /* A table, as a subquery reads it in a statement that changes it. */
     {"reread", "$1", NULL},
     /* After a query: only its first row. Before a statement: wait for locks only $1 seconds, where

@@ -114,6 +114,7 @@ void il_load_clean_up(il_load *load, bool committed)
     il_once_close(&load->once);
     il_origin_close(&load->origin);
     il_target_drop_shadows(&load->target);
+    il_spread_leave(&load->target.spread, &load->target.sql);
     for (size_t i = 0; i < IL_STAGES; i++)
         il_stage_sweep(&load->merge.stages[i], committed);
     if (committed && load->records)

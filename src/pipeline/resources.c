@@ -164,6 +164,12 @@ static bool make_stages(il_load *load)
            (il_stage_find_leftovers(&load->target, "") && il_merge_create_stages(&load->merge));
 }
 
+static bool ready_nodes(il_load *load)
+{
+    return !load->target.spread.is_spread ||
+           il_exec_if_known(&load->target.sql, "$spread_transaction");
+}
+
 bool il_run_transact(incload_run *run)
 {
     il_context *cx = &run->object.cx;
@@ -173,7 +179,7 @@ bool il_run_transact(incload_run *run)
         return false;
     if (!il_db_begin(cx, run->target, target_access(run)))
         return explain_busy(run, run->loads);
-    return !locks_rows(run) || lock_in_order(run, lock_row);
+    return il_run_each(run, ready_nodes) && (!locks_rows(run) || lock_in_order(run, lock_row));
 }
 
 /* Where DDL would commit and no session lock exists, the tables are made before the lock is had,

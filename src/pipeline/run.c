@@ -97,9 +97,11 @@ static bool commit(incload_run *run)
         load->report->statements = il_copy(&load->report->object.cx, statements);
         il_object_check(cx, load->report);
     }
-    if (changed && !run->is_dry)
-        return il_db_commit(cx, run->target);
-    il_db_rollback(run->target);
+    if (!changed || run->is_dry)
+        il_db_rollback(run->target);
+    else if (!il_db_commit(cx, run->target))
+        IL_EACH_LOAD (load, run)
+            il_spread_explain_commit(&load->target.spread, cx);
     return il_ok(cx);
 }
 

@@ -78,12 +78,12 @@ static bool apply_batch(il_merge *merge)
     if (!il_batches_consult(merge))
         return false;
     if (merge->rewinds || merge->calendar.reloads)
-        il_exec_counted(
-            &merge->sql,
+        il_delete_rows(
+            merge,
             merge->stages[IL_KEPT].rows
-                ? "DELETE FROM $target WHERE $slice AND $undone($batch_of($target))"
+                ? "$changed_if($undone($batch_of($target)))"
                   " AND ($is_not_kept($target) OR $among(SELECT $key FROM $stage, $target))"
-                : "DELETE FROM $target WHERE $slice AND $undone($batch_of($target))",
+                : "$changed_if($undone($batch_of($target)))",
             &merge->absent);
     rows[INCLOAD_ROWS_DELETED] = merge->absent;
     return il_insert_rows(merge, "$stage $s", merge->target->loaded, merge->on_insert,

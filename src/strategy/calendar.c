@@ -1,4 +1,5 @@
-/* The ledger's rows that have no key: the dates that were loaded, and the horizon. */
+/* The ledger's rows that have no key: the dates that were loaded, and the horizon. They are in
+ * $calendar, which is the ledger itself unless that lies on other servers. */
 #include "strategy/merge.h"
 
 /* In incload_op, above the operations. Every ledger in use has one row for its horizon, whose time
@@ -19,7 +20,7 @@ void il_calendar_declare(il_merge *merge, il_columns kept, il_columns key)
 
 bool il_calendar_is_open(il_merge *merge)
 {
-    return il_has_row(&merge->sql, "SELECT 1 FROM $ledger WHERE $is_mark AND incload_op = 10");
+    return il_has_row(&merge->sql, "SELECT 1 FROM $calendar WHERE $is_mark AND incload_op = 10");
 }
 
 bool il_calendar_open(il_merge *merge, const char *horizon, const char *dates)
@@ -28,10 +29,10 @@ bool il_calendar_open(il_merge *merge, const char *horizon, const char *dates)
     il_let(&scope, "horizon", il_timeline_literal(&merge->timeline, horizon, "horizon"));
     il_let_template(&scope, "dates", dates);
     return il_exec(&scope,
-                   "INSERT INTO $ledger (incload_time, incload_op) VALUES ($horizon, 10)") &&
+                   "INSERT INTO $calendar (incload_time, incload_op) VALUES ($horizon, 10)") &&
            (!dates ||
             il_exec(&scope,
-                    "INSERT INTO $ledger (incload_time, incload_op)"
+                    "INSERT INTO $calendar (incload_time, incload_op)"
                     " SELECT DISTINCT loaded, 9 FROM ($dates) dates WHERE loaded IS NOT NULL"));
 }
 
@@ -42,8 +43,8 @@ bool il_calendar_mark(il_merge *merge, const char *time, bool has_rows)
     il_let_count(&scope, "mark", has_rows ? LOADED : LOADED_EMPTY);
     return il_exec(
                &scope,
-               "DELETE FROM $ledger WHERE $is_mark AND incload_op < 10 AND incload_time = $at") &&
-           il_exec(&scope, "INSERT INTO $ledger (incload_time, incload_op) VALUES ($at, $mark)");
+               "DELETE FROM $calendar WHERE $is_mark AND incload_op < 10 AND incload_time = $at") &&
+           il_exec(&scope, "INSERT INTO $calendar (incload_time, incload_op) VALUES ($at, $mark)");
 }
 
 static bool advance_horizon(il_merge *merge)
@@ -54,10 +55,11 @@ static bool advance_horizon(il_merge *merge)
         return true;
     il_let(sql, "horizon",
            il_timeline_literal(&merge->timeline, merge->strategy->horizon, "horizon"));
-    il_exec_counted(sql,
-                    "UPDATE $ledger SET incload_time = $horizon WHERE $is_mark AND incload_op = 10"
-                    " AND (incload_time IS NULL OR incload_time < $horizon)",
-                    &moved);
+    il_exec_counted(
+        sql,
+        "UPDATE $calendar SET incload_time = $horizon WHERE $is_mark AND incload_op = 10"
+        " AND (incload_time IS NULL OR incload_time < $horizon)",
+        &moved);
     merge->calendar.horizon_moved = moved > 0;
     merge->wrote |= moved > 0;
     return il_ok(sql->cx);
@@ -88,7 +90,7 @@ bool il_calendar_consult(il_merge *merge, const char *earliest)
             "       $text(MIN(CASE WHEN incload_op < 10 AND incload_time > $at THEN incload_time END)),"
             "       $text(MAX(CASE WHEN incload_op < 10 AND $stays THEN incload_time END)),"
             "       MAX(CASE WHEN incload_time >= $at THEN 1 END)"
-            "  FROM $ledger WHERE $is_mark",
+            "  FROM $calendar WHERE $is_mark",
             &row))
         return false;
     if (il_rows_at(&row, 0, HORIZON))
@@ -111,7 +113,7 @@ bool il_calendar_record(il_merge *merge)
 {
     il_sql *sql = &merge->sql;
     if (merge->rewinds)
-        il_exec(sql, "DELETE FROM $ledger WHERE incload_op < 10 AND incload_time >= $at");
+        il_ledger_delete(merge, "incload_op < 10 AND incload_time >= $at");
     else if (merge->replaces || merge->is_snapshot)
         il_calendar_mark(merge, merge->time, !il_merge_read_nothing(merge));
     return il_ok(sql->cx);
@@ -129,12 +131,12 @@ bool il_calendar_prune(il_merge *merge, const char *needless)
         "EXISTS (SELECT 1 FROM $reread($ledger) later WHERE $key[later.# = $ledger.#][ AND ]"
         " AND later.incload_time > $ledger.incload_time AND later.incload_time < $horizon)");
     const char *last = il_query_text(&scope,
-                                     "SELECT $text(MAX(incload_time)) FROM $ledger"
+                                     "SELECT $text(MAX(incload_time)) FROM $calendar"
                                      " WHERE $is_mark AND incload_time < $horizon");
     il_let(&scope, "last", il_timeline_literal(&merge->timeline, last, "loaded date"));
     return il_exec(
                &scope,
-               "DELETE FROM $ledger WHERE $is_mark AND incload_op < 10 AND incload_time < $last") &&
+               "DELETE FROM $calendar WHERE $is_mark AND incload_op < 10 AND incload_time < $last") &&
            il_exec(
                &scope,
                "DELETE FROM $ledger WHERE incload_op < 8 AND incload_time < $horizon AND $needless");

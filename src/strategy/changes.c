@@ -12,7 +12,7 @@ static bool stage_keys(il_merge *merge, il_sql *scope, const char *rows, il_oper
     il_exec_counted(
         scope,
         "INSERT INTO $stage ($carried, incload_op) SELECT $carried, $operation"
-        "  FROM (SELECT $carried, COUNT(*) OVER () AS incload_count FROM $missing) found"
+        "  FROM (SELECT $carried, COUNT(*) OVER ($on_each_node) AS incload_count FROM $missing) found"
         " WHERE incload_count > 0",
         &added);
     merge->absent += added;
@@ -117,6 +117,17 @@ bool il_insert_rows(il_merge *merge, const char *rows, il_columns columns, il_co
                            "INSERT $strictly INTO $target ($copied$own[, #][]) $keep_given_values"
                            " SELECT $copied[$s.#]$own[, $expr][] FROM $rows",
                            count);
+}
+
+bool il_delete_rows(il_merge *merge, const char *where, uint64_t *count)
+{
+    il_sql scope = il_sql_within(&merge->sql);
+    il_let_template(&scope, "deleted", where);
+    il_let_template(&scope, "from_target", "FROM $target WHERE $slice AND $deleted");
+    if (!il_sql_has(&scope, "miscounts_deletes"))
+        return il_exec_counted(&scope, "DELETE $from_target", count);
+    *count += (uint64_t)il_query_int(&scope, "SELECT COUNT(*) $from_target");
+    return il_exec(&scope, "DELETE $from_target");
 }
 
 static il_sql join(const il_merge *merge, const il_sql *sql, const il_change *change)

@@ -227,8 +227,7 @@ static bool clear(il_merge *merge)
     if (merge->starts_afresh || has_rows_to_delete(merge))
         merge->live_before = il_count_for_limit(merge, "$live");
     if (merge->starts_afresh)
-        return il_exec_counted(&merge->sql, "DELETE FROM $target WHERE $slice AND $in_scope",
-                               &merge->absent);
+        return il_delete_rows(merge, "$changed_if($in_scope)", &merge->absent);
     if (!has_rows_to_delete(merge))
         return il_ok(merge->sql.cx);
     il_let(&merge->sql, "is_referred", merge->referred ? merge->referred : "1 = 0");

@@ -155,7 +155,7 @@ static bool is_latest(il_merge *merge)
     if (merge->starts_over || !il_table_probe(sql, &merge->ledger) || !merge->ledger.exists ||
         !il_calendar_is_open(merge))
         return merge->target->is_empty;
-    return !il_has_row(sql, "SELECT 1 FROM $ledger WHERE $is_mark AND incload_time > $at");
+    return !il_has_row(sql, "SELECT 1 FROM $calendar WHERE $is_mark AND incload_time > $at");
 }
 
 const il_kernel il_kernel_history = {

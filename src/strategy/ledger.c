@@ -1,6 +1,8 @@
 /* The ledger holds what a target cannot show, such as the sequence at which a key was deleted. */
 #include "strategy/merge.h"
 
+#include "strategy/placement.h"
+
 void il_ledger_declare(il_merge *merge, il_columns columns, il_columns indexed)
 {
     il_sql *sql = &merge->sql;
@@ -13,6 +15,16 @@ void il_ledger_declare(il_merge *merge, il_columns columns, il_columns indexed)
         column->not_null = false;
     merge->ledger_index = indexed;
     il_let(sql, "ledger", merge->ledger.sql);
+    il_placement_find_calendar(merge);
+}
+
+bool il_ledger_delete(il_merge *merge, const char *where)
+{
+    il_sql scope = il_sql_within(&merge->sql);
+    il_let_template(&scope, "deleted", where);
+    return il_exec(&scope, "DELETE FROM $ledger WHERE $deleted") &&
+           (il_same_text(il_expand(&scope, "$calendar"), il_expand(&scope, "$ledger")) ||
+            il_exec(&scope, "DELETE FROM $calendar WHERE $deleted"));
 }
 
 /* The ledger's rows go back into the target, so it must hold whatever the target has come to hold.
@@ -46,12 +58,15 @@ bool il_ledger_build(il_merge *merge)
     bool made = false;
     if (!ledger->columns.count || !il_table_probe(sql, ledger))
         return il_ok(sql->cx);
+    if (!il_placement_gather_ledger(merge))
+        return false;
     /* The target's types may be others now. */
     if (ledger->exists && !merge->target->table.exists && merge->starts_over)
         il_exec(sql, "DROP TABLE $ledger");
     else if (ledger->exists)
-        return follow_target(merge);
-    return il_table_ensure(sql, ledger, merge->ledger_index, &made);
+        return follow_target(merge) && il_placement_scatter_ledger(merge);
+    return il_table_ensure(sql, ledger, merge->ledger_index, &made) &&
+           il_placement_scatter_ledger(merge);
 }
 
 /* The condition that the row t comes after the staged row. NULL is the earliest value. */

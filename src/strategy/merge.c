@@ -1,5 +1,7 @@
 #include "strategy/merge.h"
 
+#include "strategy/placement.h"
+
 enum {
     DELTAS = 1 << IL_SCOPE_NONE,
     SNAPSHOTS = 1 << IL_SCOPE_ALL,
@@ -70,7 +72,7 @@ bool il_merge_prepare(il_merge *merge)
     if (merge->target->is_virtual)
         merge->target->table.columns = merge->origin->chosen;
     if (!il_ok(merge->sql.cx) || !il_shape_key(merge, &key) || !merge->kernel->shape(merge, key) ||
-        !il_ordered_check(merge))
+        !il_ordered_check(merge) || !il_placement_check(merge))
         return false;
     il_backfill_declare(merge);
     il_columns own_key = il_columns_minus(merge->sql.cx, merge->key, merge->target->partition);
@@ -193,8 +195,8 @@ static void learn_habits(il_merge *merge)
 
 bool il_merge_study_stage(il_merge *merge)
 {
-    if (merge->studied)
-        return true;
+    if (!il_placement_scatter_stages(merge) || merge->studied)
+        return il_ok(merge->sql.cx);
     merge->studied = true;
     learn_habits(merge);
     il_exec_if_known(&merge->sql, "$tune_merge");
@@ -285,7 +287,7 @@ static bool make_ready(il_merge *merge)
     if (merge->is_done || !(built || il_target_build(merge->target)))
         return il_ok(sql->cx);
     if (merge->starts_over && merge->ledger.exists)
-        il_exec(sql, "DELETE FROM $ledger");
+        il_ledger_delete(merge, "1 = 1");
     return il_merge_study_stage(merge) && il_ordered_resolve(merge) && il_check_nulls(merge) &&
            il_stage_lost_keys(merge) && (!merge->comparison || il_compare(merge)) &&
            il_backfill(merge);

@@ -242,6 +242,9 @@ il_columns il_with_flag(il_merge *merge, il_columns own, bool truth);
 bool il_insert_rows(il_merge *merge, const char *rows, il_columns columns, il_columns own,
                     uint64_t *count);
 
+/* Deletes the rows of the target's slice that meet a condition. */
+bool il_delete_rows(il_merge *merge, const char *where, uint64_t *count);
+
 /* A change to the rows of a table that share their key with a row $s of another. All are templates.
  */
 typedef struct il_change {
@@ -265,6 +268,8 @@ bool il_delete_joined(const il_merge *merge, const il_sql *sql, const il_change 
 
 void il_ledger_declare(il_merge *merge, il_columns columns, il_columns indexed);
 bool il_ledger_build(il_merge *merge);
+/* Deletes the rows that meet a condition, those of the calendar too. */
+bool il_ledger_delete(il_merge *merge, const char *where);
 
 /* Drops the staged rows that are older than what the target or a tombstone has, and buries the
  * deletes among the rest. */

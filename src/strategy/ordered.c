@@ -172,7 +172,7 @@ static bool spell_out_truncations(il_merge *merge)
                &sql,
                "$add_deletes SELECT $key, 2, incload_turn$time[, #][] FROM ("
                " SELECT $key[$target.#], cut.incload_turn$time[, cut.#][],"
-               "        COUNT(*) OVER () AS incload_count"
+               "        COUNT(*) OVER ($on_each_node) AS incload_count"
                "   FROM (SELECT MIN(incload_turn) AS incload_turn$time[, MIN(#) AS #][]"
                "           FROM ($cuts) cuts) cut CROSS JOIN $target"
                "  WHERE cut.incload_turn IS NOT NULL AND $slice AND $live AND $current"

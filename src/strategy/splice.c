@@ -35,7 +35,7 @@ static const char pins[] =
 
 /* A snapshot whose row for a key was rejected says nothing of that key. */
 static const char next_that_saw_it[] =
-    "(SELECT MIN(d.incload_time) FROM $ledger d WHERE $is_mark AND d.incload_op < 10 AND d.incload_time > $at"
+    "(SELECT MIN(d.incload_time) FROM $calendar d WHERE $is_mark AND d.incload_op < 10 AND d.incload_time > $at"
     "    AND NOT EXISTS (SELECT 1 FROM $ledger r WHERE $of_k(r) AND r.incload_time = d.incload_time AND r.incload_op = 7))";
 
 static const char ranked[] =

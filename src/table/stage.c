@@ -87,7 +87,8 @@ bool il_stage_create(il_stage *stage)
     if (stage->residence != IL_NOT_MADE)
         return il_ok(sql.cx);
     if (!stage->promotable && can_be_temporary(&sql))
-        return create_temporary(stage, &sql);
+        return create_temporary(stage, &sql) &&
+               (!stage->target->scatters_stages || il_stage_scatter(stage));
     if (stage->target->db->in_transaction && il_stages_precede_transaction(stage->target))
         return il_fail(sql.cx, INCLOAD_ERROR_USAGE, "internal error: making %s now would commit",
                        stage->table.name);
@@ -98,6 +99,20 @@ bool il_stage_create(il_stage *stage)
     if (stage->indexed.count && !stage->promotable)
         il_exec_text(&sql, il_index_ddl(&sql, &stage->table, stage->indexed, "$create_index"));
     return il_ok(sql.cx);
+}
+
+bool il_stage_can_scatter(const il_stage *stage)
+{
+    return stage->residence != IL_NOT_MADE && !stage->is_scattered &&
+           il_spread_can_scatter(&stage->target->spread, &stage->target->sql, stage->table.columns);
+}
+
+bool il_stage_scatter(il_stage *stage)
+{
+    if (!il_stage_can_scatter(stage))
+        return true;
+    stage->is_scattered = true;
+    return il_spread_scatter(&stage->target->sql, &stage->table);
 }
 
 static bool become_ordinary(il_stage *stage, il_sql *sql)

@@ -29,6 +29,7 @@ typedef struct il_stage {
     il_columns indexed;
     il_residence residence;
     bool promotable; /* it can become the missing target as it is, and so has no incload_op */
+    bool is_scattered;
     uint64_t rows;
 } il_stage;
 
@@ -48,6 +49,11 @@ bool il_stages_precede_transaction(il_target *target);
 
 /* Creates it unless it is there. */
 bool il_stage_create(il_stage *stage);
+
+/* Puts its rows on the nodes that have the target's, if it is made and can be placed as they are.
+ */
+bool il_stage_can_scatter(const il_stage *stage);
+bool il_stage_scatter(il_stage *stage);
 
 /* Renames the stage to the target and adds its key. Returns false without a failure if the rows
  * do not satisfy the key; the stage is then an ordinary one. */

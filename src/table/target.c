@@ -57,7 +57,8 @@ bool il_target_describe(il_target *target, il_state *state)
             "%s cannot be rolled back (as MyISAM, Aria and foreign tables cannot), so a "
             "crash could leave it half loaded; use a transactional engine such as InnoDB",
             table->label);
-    return !table->exists || !state->created || check_still_ours(target);
+    return il_spread_enter(&target->spread, &target->sql, table) &&
+           (!table->exists || !state->created || check_still_ours(target));
 }
 
 bool il_target_learn_json(il_target *target)
@@ -98,7 +99,8 @@ static bool design(il_target *target, const il_column *wanted, il_room room, il_
 
 static bool may_alter(il_target *target)
 {
-    return target->alters_any || il_state_target_is_ours(target->state);
+    return (target->alters_any || il_state_target_is_ours(target->state)) &&
+           !(target->spread.is_spread && il_sql_has(&target->sql, "keeps_its_columns"));
 }
 
 /* Where a type decides how a key is stored, its kind has to stay. */

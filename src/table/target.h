@@ -4,16 +4,19 @@
 
 #include "state/state.h"
 #include "table/origin.h"
+#include "table/spread.h"
 
 typedef struct il_target {
     incload_db *db;
     il_sql sql; /* binds $target, and $slice to the condition for this pipeline's rows */
     il_table table;
+    il_spread spread;
     il_state *state;
-    bool is_empty;   /* within the partition */
-    bool made;       /* by this run */
-    bool is_virtual; /* a reader's: there is only its state */
-    bool alters_any; /* also a table that the library did not create */
+    bool is_empty;        /* within the partition */
+    bool made;            /* by this run */
+    bool is_virtual;      /* a reader's: there is only its state */
+    bool scatters_stages; /* the merge has begun, so a new stage goes to the nodes at once */
+    bool alters_any;      /* also a table that the library did not create */
 
     /* Two lists with the same names: how each column is read, and how the target keeps it. */
     il_columns read;
