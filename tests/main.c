@@ -54,6 +54,7 @@ int main(int argc, char **argv)
     add_nightly_batch_tests();
     add_polling_site_tests();
     add_reporting_cache_tests();
+    add_distributed_tests();
     add_property_tests();
     databases_prepare();
     return runner_finish();
