@@ -37,6 +37,12 @@ int main(int argc, char **argv)
     add_related_tests();
     add_subscription_tests();
     add_alteration_tests();
+    add_conflict_tests();
+    add_shifted_key_tests();
+    add_overtaken_row_tests();
+    add_filtered_change_tests();
+    add_redefinition_tests();
+    add_trigger_session_tests();
     add_slot_tests();
     add_job_tests();
     add_bank_tests();

@@ -1,0 +1,175 @@
+/* Writes that run into a constraint, and are then ignored or remove the rows in their way. */
+#include "suites.h"
+
+#include "support/changes.h"
+
+#define ON_MARIADB (EACH_ENGINE | FROM_MARIADB)
+#define ON_SQLITE (EACH_ENGINE | FROM_SQLITE)
+#define UNIQUE_NAMES .columns = "name VARCHAR(20) UNIQUE, stamp @STAMP"
+#define START PUT("1,ant; 2,bee; 3,cat"), FOLLOWS
+
+#define UPDATE_IN_VAIN                                                                             \
+    IN_SOURCE(                                                                                     \
+        "UPDATE IGNORE items SET name = 'bee' WHERE id = 1;\n"                                     \
+        "UPDATE IGNORE items SET id = 2 WHERE id = 3;\n"                                           \
+        "INSERT IGNORE INTO items VALUES (1, 'new', '@now') ON DUPLICATE KEY UPDATE name = 'cat'")
+
+/* The first owner cannot go while it has a debt. In a table with fewer other rows, the count that
+ * looks for a truncation would notice a false delete too. */
+#define OWNERS_WITH_A_DEBT                                                                         \
+    IN_SOURCE(                                                                                     \
+        "CREATE TABLE owners (id INTEGER PRIMARY KEY);\n"                                          \
+        "CREATE TABLE debts (owner INTEGER, FOREIGN KEY (owner) REFERENCES owners (id));\n"        \
+        "ALTER TABLE items ADD FOREIGN KEY (owner) REFERENCES owners (id) ON DELETE CASCADE;\n"    \
+        "INSERT INTO owners VALUES (1), (2);\nINSERT INTO debts VALUES (1)"),                      \
+        PUT("1,ant,1; 2,bee,1; 3,cat,2"), FILL(20, "n + 10, 'wild', NULL, '@now'"), FOLLOWS
+#define OWNED_ROWS(rows) TARGET_SAYS("SELECT id, name FROM loaded WHERE id < 10", rows)
+#define OWNED .columns = "name VARCHAR(20), owner INTEGER, stamp @STAMP"
+
+static const scenario ignored[] = {
+    {"an update that is ignored changes nothing",
+     ON_MARIADB,
+     {UNIQUE_NAMES},
+     {START, UPDATE_IN_VAIN, LOAD_NOTHING, TARGET_HOLDS("1,ant; 2,bee; 3,cat")}},
+    {"nor does it show in a trail",
+     ON_MARIADB,
+     {UNIQUE_NAMES, AUDIT_TRAIL},
+     {START, UPDATE_IN_VAIN, TRAIL("1: S ant; 2: S bee; 3: S cat")}},
+    {"an update that is ignored for some rows loads the others",
+     ON_MARIADB,
+     {UNIQUE_NAMES, SOFTLY},
+     {
+         START,
+         IN_SOURCE("UPDATE IGNORE items SET name = 'new' ORDER BY id"),
+         LOAD("1,new,0; 2,bee,0; 3,cat,0"),
+         IN_SOURCE("UPDATE IGNORE items SET id = id + 1 ORDER BY id"),
+         LOAD("1,new,0; 2,bee,0; 3,cat,1; 4,cat,0"),
+     }},
+    {"a cascade that is called off deletes nothing",
+     ON_MARIADB,
+     {OWNED},
+     {
+         OWNERS_WITH_A_DEBT,
+         IN_SOURCE("DELETE IGNORE FROM owners WHERE id = 1"),
+         LOAD_COPY,
+         OWNED_ROWS("1,ant; 2,bee; 3,cat"),
+         IN_SOURCE("DELETE IGNORE FROM owners"),
+         LOAD_COPY,
+         OWNED_ROWS("1,ant; 2,bee"),
+         LOAD_NOTHING,
+     }},
+    {"a row whose cascade was called off is updated",
+     ON_MARIADB,
+     {OWNED, SOFTLY},
+     {OWNERS_WITH_A_DEBT, IN_SOURCE("DELETE IGNORE FROM owners"), RENAME(1, "asp"), FOLLOWS,
+      TARGET_SAYS("SELECT id, name FROM loaded WHERE is_deleted", "3,cat")}},
+};
+
+#define REPLACE_WITH(cells) IN_SOURCE("REPLACE INTO items VALUES (" cells ", '@now')")
+#define RENAME_OR_REPLACE(id, name)                                                                \
+    IN_SOURCE("UPDATE OR REPLACE items SET name = '" name "' WHERE id = " #id)
+#define REPLACE_IN_CAPITALS                                                                        \
+    START, REPLACE_WITH("9, 'ANT'"), LOAD("2,bee; 3,cat; 9,ANT"), RENAME_OR_REPLACE(2, "CAT"),     \
+        LOAD("2,CAT; 9,ANT")
+#define INDEX_IGNORING_CASE IN_SOURCE("CREATE UNIQUE INDEX names ON items (lower(name))")
+#define SHOUT                                                                                      \
+    IN_SOURCE(                                                                                     \
+        "CREATE TRIGGER shout AFTER INSERT ON items BEGIN"                                         \
+        " UPDATE items SET name = upper(name) WHERE id = NEW.id; END")
+
+static const scenario replaced[] = {
+    {"through an index on an expression",
+     ON_SQLITE,
+     DEFAULTS,
+     {INDEX_IGNORING_CASE, REPLACE_IN_CAPITALS}},
+    {"through an index with directions, comments and quoted names",
+     ON_SQLITE,
+     DEFAULTS,
+     {IN_SOURCE("CREATE UNIQUE INDEX \"a (b, c)\" /* (, */ ON [items] ( -- it's (\n"
+                " lower(\"name\") || ',)' DESC /* ) */, length([name]) ASC, upper(`name`) DESC)"),
+      REPLACE_IN_CAPITALS}},
+    {"through an index with a collation",
+     ON_SQLITE,
+     DEFAULTS,
+     {IN_SOURCE("CREATE UNIQUE INDEX names ON items (name COLLATE NOCASE DESC)"),
+      REPLACE_IN_CAPITALS}},
+    {"through a partial index, which spares the rows outside it",
+     ON_SQLITE,
+     DEFAULTS,
+     {
+         IN_SOURCE("CREATE UNIQUE INDEX names ON items (name) WHERE id < 10"),
+         PUT("1,ant; 2,bee; 11,ant; 12,bee"),
+         LOAD_COPY,
+         REPLACE_WITH("9, 'ant'"),
+         REPLACE_WITH("13, 'bee'"),
+         LOAD("2,bee; 9,ant; 11,ant; 12,bee; 13,bee"),
+         IN_SOURCE("UPDATE OR REPLACE items SET id = 3 WHERE id = 12"),
+         LOAD("3,bee; 9,ant; 11,ant; 13,bee"),
+     }},
+    {"a key that ignores case is respelled",
+     ON_SQLITE,
+     {.definition = "id TEXT COLLATE NOCASE PRIMARY KEY, name TEXT, stamp @STAMP"},
+     {
+         PUT("a,ant; b,bee; c,cat"),
+         LOAD_COPY,
+         REPLACE_WITH("'A', 'asp'"),
+         LOAD("A,asp; b,bee; c,cat"),
+         IN_SOURCE("UPDATE OR REPLACE items SET id = 'C' WHERE id = 'b'"),
+         LOAD("A,asp; C,bee"),
+     }},
+    {"through the primary key, where the pipeline has another",
+     ON_SQLITE,
+     {UNIQUE_NAMES, .key = "name", .values = INCLOAD_VALUES_BOTH},
+     {START, REPLACE_WITH("1, 'asp'"), LOAD("1,asp; 2,bee; 3,cat"),
+      IN_SOURCE("UPDATE OR REPLACE items SET id = 3 WHERE id = 2"), LOAD("1,asp; 3,bee")}},
+    {"in a table without a primary key",
+     ON_SQLITE,
+     {REPEATED_IDS, .values = INCLOAD_VALUES_BOTH},
+     {INDEX_IGNORING_CASE, REPLACE_IN_CAPITALS}},
+    {"an older trigger of the application's rewrites the new row",
+     ON_SQLITE,
+     DEFAULTS,
+     {INDEX_IGNORING_CASE, SHOUT, START, REPLACE_WITH("9, 'ant'"), LOAD("2,BEE; 3,CAT; 9,ANT")}},
+    {"a newer trigger of the application's rewrites the new row",
+     ON_SQLITE,
+     DEFAULTS,
+     {INDEX_IGNORING_CASE, START, SHOUT, REPLACE_WITH("9, 'ant'"), LOAD("2,bee; 3,cat; 9,ANT")}},
+    {"a trail has a delete only for a row that went",
+     ON_SQLITE,
+     {AUDIT_TRAIL},
+     {
+         INDEX_IGNORING_CASE,
+         START,
+         IN_SOURCE("INSERT OR IGNORE INTO items VALUES (9, 'ANT', '@now')"),
+         RENAME(1, "asp"),
+         IN_SOURCE("INSERT INTO items VALUES (9, 'BEE', '@now')"
+                   " ON CONFLICT (lower(name)) DO UPDATE SET name = 'bat'"),
+         IN_SOURCE("INSERT OR IGNORE INTO items VALUES (9, 'CAT', '@now')"),
+         REMOVE(3),
+         PUT("4,dog"),
+         TRAIL("1: S ant, U asp; 2: S bee, U bat; 3: S cat, D; 4: I dog"),
+         REPLACE_WITH("9, 'DOG'"),
+         TRAIL("1: S ant, U asp; 2: S bee, U bat; 3: S cat, D; 4: I dog, D; 9: I DOG"),
+     }},
+};
+
+static const scenario with_old_values[] = {
+    {"an update after a conflict is no delete",
+     ON_SQLITE,
+     {UNIQUE_NAMES, AUDIT_TRAIL, .values = INCLOAD_VALUES_BOTH},
+     {
+         START,
+         IN_SOURCE("INSERT OR IGNORE INTO items VALUES (1, 'new', '@now')"),
+         RENAME(1, "asp"),
+         IN_SOURCE("INSERT INTO items VALUES (2, 'bat', '@now')"
+                   " ON CONFLICT (id) DO UPDATE SET name = excluded.name"),
+         TRAIL("1: S ant, O ant, U asp; 2: S bee, O bee, U bat; 3: S cat"),
+     }},
+};
+
+void add_conflict_tests(void)
+{
+    add_group_by(BY_TRIGGERS, (group){GROUP("ignored writes", ignored)});
+    add_group_by(BY_TRIGGERS, (group){GROUP("replaced rows", replaced)});
+    add_group_by(BY_SUBSCRIPTION, (group){GROUP("replaced rows", with_old_values)});
+}

@@ -1,0 +1,155 @@
+/* DDL that leaves the columns' names as they were, but changes values, types, keys or the table. */
+#include "suites.h"
+
+#include "support/changes.h"
+#include "support/processes.h"
+
+/* MariaDB dates an ALTER to the second. */
+static void let_the_table_age(fixture *f)
+{
+    if (is_like_mariadb(f->route.source)) {
+        pause_for(1100);
+    }
+}
+
+#define ON_POSTGRES (EACH_ENGINE | FROM_POSTGRES)
+#define START PUT("1,ant; 2,bee"), LOAD_COPY
+#define NAMES_FROM_AN_ENUM                                                                         \
+    IN_SOURCE(                                                                                     \
+        "CREATE TYPE animal AS ENUM ('ant', 'bee');\n"                                             \
+        "ALTER TABLE items ALTER name TYPE animal USING name::animal"),                            \
+        TARGET_TABLE("id INTEGER PRIMARY KEY, name TEXT, stamp @STAMP", "")
+
+/* The stamps are old, so that an image does not find the new values by itself. */
+#define START_LONG_AGO INSERT("1,ant," LONG_AGO "; 2,bee," LONG_AGO), LOAD("1,ant; 2,bee")
+#define NO_RELOAD LOAD_NOTHING, COUNTS("read 0")
+
+static const scenario values[] = {
+    {"a column is dropped and added again",
+     SERVERS,
+     {.columns = "stamp @STAMP, name VARCHAR(20)"},
+     {
+         INSERT("1," LONG_AGO ",ant"),
+         LOAD_COPY,
+         CALL(let_the_table_age),
+         IN_SOURCE(
+             "ALTER TABLE items DROP name;\nALTER TABLE items ADD name VARCHAR(20) DEFAULT 'new'"),
+         LOAD("1,new"),
+         NO_RELOAD,
+     }},
+    {"a column is rewritten to the type that it had",
+     ON_POSTGRES,
+     DEFAULTS,
+     {START_LONG_AGO, IN_SOURCE("ALTER TABLE items ALTER name TYPE VARCHAR(20) USING upper(name)"),
+      LOAD("1,ANT; 2,BEE"), NO_RELOAD}},
+    {"an enum's value is renamed",
+     ON_POSTGRES,
+     DEFAULTS,
+     {NAMES_FROM_AN_ENUM, START_LONG_AGO,
+      IN_SOURCE("ALTER TYPE animal RENAME VALUE 'ant' TO 'asp'"), LOAD("1,asp; 2,bee"), NO_RELOAD}},
+    {"what changes no loaded value brings no reload",
+     ON_POSTGRES,
+     {.choose = "id,name,stamp"},
+     {
+         NAMES_FROM_AN_ENUM,
+         START_LONG_AGO,
+         IN_SOURCE("ALTER TYPE animal ADD VALUE 'cat' BEFORE 'ant'"),
+         NO_RELOAD,
+         IN_SOURCE("VACUUM FULL items"),
+         NO_RELOAD,
+         IN_SOURCE("ALTER TABLE items ADD extra INTEGER DEFAULT 5"),
+         NO_RELOAD,
+         IN_SOURCE("INSERT INTO items VALUES (3, 'cat', '@now')"),
+         LOAD("1,ant; 2,bee; 3,cat"),
+     }},
+};
+
+static void key_by_name(fixture *f)
+{
+    database_run(f->source,
+                 f->route.source == &postgres
+                     ? "ALTER TABLE items DROP CONSTRAINT items_pkey, ADD PRIMARY KEY (name)"
+                     : "ALTER TABLE items DROP PRIMARY KEY, ADD PRIMARY KEY (name)");
+}
+
+static void step_narrow_cell(fixture *f, const step *self)
+{
+    const char *change = text_format("ALTER TABLE items %s", f->route.source->retype_cell);
+    if (f->route.source == &postgres) {
+        change = "ALTER TABLE items ALTER cell TYPE # USING cell::#";
+    }
+    database_run_with(f->source, change, self->text);
+}
+
+static void publish_and_drop_a_set_called_items(fixture *f)
+{
+    database_run(f->source, "CREATE TABLE parts (id INTEGER PRIMARY KEY)");
+    note_objects(f);
+    incload_change_set *set = new_change_set(f->source_db, "items");
+    incload_change_set_add_table(set, new_table(f->source_db, "parts", NULL), INCLOAD_VALUES_NEW);
+    expect_success(incload_change_set_publish(set, &last_error));
+    expect_success(incload_change_set_drop(set, &last_error));
+    expect_the_noted_objects(f);
+}
+
+#define NARROW_CELL(type) STEP(step_narrow_cell, .text = (type))
+#define TRAIL_OF_CELLS .columns = "name VARCHAR(20), cell VARCHAR(20), stamp @STAMP", AUDIT_TRAIL
+#define RECORD_AND_MEND(misfit)                                                                    \
+    PUT("1,ant,1"), FOLLOWS, PUT("2,bee," misfit "; 3,cat,33"),                                    \
+        IN_SOURCE("UPDATE items SET cell = '22' WHERE id = 2")
+#define ONLY_THE_MISFIT_IS_NULL                                                                     \
+    PUBLISH, FOLLOWS,                                                                               \
+        TARGET_SAYS(                                                                                \
+            "SELECT incload_operation, id, cell FROM loaded WHERE incload_operation IN ('I', 'U')", \
+            "I,2,NULL; I,3,33; U,2,22")
+
+static const scenario published[] = {
+    {"the primary key is changed",
+     SERVERS,
+     {.columns = "name VARCHAR(20) NOT NULL, stamp @STAMP"},
+     {
+         START,
+         CALL(key_by_name),
+         GO_ON_WITH(.into = "other"),
+         REFUSED(INCLOAD_ERROR_STATE, "key|republish"),
+         PUBLISH,
+         LOAD_COPY,
+         RENAME(1, "asp"),
+         LOAD("1,asp; 2,bee"),
+     }},
+    {"the table is renamed, and a new one takes its name",
+     EACH_ENGINE,
+     DEFAULTS,
+     {
+         START,
+         IN_SOURCE(
+             "ALTER TABLE items RENAME TO old_items;\n"
+             "CREATE TABLE items (id INTEGER NOT NULL PRIMARY KEY, name VARCHAR(20), stamp @STAMP)"),
+         PUT("2,bat"),
+         PUBLISH,
+         LOAD("2,bat"),
+         IN_SOURCE(
+             "INSERT INTO old_items VALUES (7, 'stray', '@now');\nDELETE FROM old_items WHERE id = 2"),
+         PUT("3,cat"),
+         LOAD("2,bat; 3,cat"),
+     }},
+    {"a recorded word does not fit a column that became a number",
+     SERVERS,
+     {TRAIL_OF_CELLS},
+     {RECORD_AND_MEND("n/a"), NARROW_CELL("INTEGER"), ONLY_THE_MISFIT_IS_NULL}},
+    {"a recorded text does not fit a column that became shorter",
+     SERVERS,
+     {TRAIL_OF_CELLS},
+     {RECORD_AND_MEND("too long"), NARROW_CELL("VARCHAR(3)"), ONLY_THE_MISFIT_IS_NULL}},
+    {"another set, which is called like the table, is dropped",
+     EACH_ENGINE,
+     DEFAULTS,
+     {START, RENAME(1, "asp"), CALL(publish_and_drop_a_set_called_items), REMOVE(2),
+      LOAD("1,asp")}},
+};
+
+void add_redefinition_tests(void)
+{
+    add_group_by(BY_TRIGGERS, (group){GROUP("redefinitions", values)});
+    add_group_by(BY_SUBSCRIPTION, (group){GROUP("redefinitions", published)});
+}
