@@ -1,7 +1,9 @@
 # shellcheck shell=bash disable=SC2154 # See README.md.
 # Between two SQLite files, the FILE of a function is a SELECT on the attached source instead.
 
-sqlite_run() { sqlite3 -bail -tabs -nullvalue NULL "$work/$1.db"; }
+# The last reader to close a file in WAL mode locks it for a moment.
+sqlite_run() { sqlite3 -bail -tabs -nullvalue NULL -cmd '.timeout 60000' "$work/$1.db"; }
+
 sqlite_create() { sqlite_drop "$1"; }
 sqlite_drop() { rm -f "$work/$1".db*; }
 sqlite_rest() { :; }
