@@ -27,17 +27,26 @@ const il_macro il_spider_macros[] = {
      "|ios|internal_offset) *.[1-9]'",
      NULL},
 
+    {"spread_session", "SET $commit_together, $hide_nothing, $read_sparingly", NULL},
     /* By default the shards commit one after the other. And a transaction is named after its
-     * session alone, so that one which failed would stand in the way of the next. An aggregate
-     * that is left to the shards comes back wrong inside a correlated subquery. */
-    {"spread_session",
-     "SET spider_internal_xa = 1, spider_internal_xa_id_type = 1, spider_force_commit = 0,"
-     " spider_xa_register_mode = 1, spider_use_consistent_snapshot = 0, spider_sync_autocommit = 1,"
-     " spider_sync_trx_isolation = 1, spider_sync_sql_mode = 1, spider_error_read_mode = 0,"
-     " spider_error_write_mode = 0, spider_direct_dup_insert = 0, spider_casual_read = 0,"
-     " spider_direct_aggregate = 0, spider_disable_group_by_handler = 1,"
-     " spider_use_cond_other_than_pk_for_update = 0,"
-     " spider_internal_offset = 0, spider_internal_limit = 9223372036854775807",
+     * session alone, so that one which failed would stand in the way of the next. */
+    {"commit_together",
+     "spider_internal_xa = 1, spider_internal_xa_id_type = 1, spider_force_commit = 0,"
+     " spider_xa_register_mode = 1, spider_use_consistent_snapshot = 0, spider_casual_read = 0,"
+     " spider_sync_autocommit = 1, spider_sync_trx_isolation = 1",
+     NULL},
+    /* An aggregate that is left to the shards comes back wrong inside a correlated subquery. */
+    {"hide_nothing",
+     "spider_sync_sql_mode = 1, spider_error_read_mode = 0, spider_error_write_mode = 0,"
+     " spider_direct_dup_insert = 0, spider_internal_offset = 0,"
+     " spider_internal_limit = 9223372036854775807, spider_direct_aggregate = 0,"
+     " spider_disable_group_by_handler = 1, spider_use_cond_other_than_pk_for_update = 0",
+     NULL},
+    /* Old statistics make a table that was just filled seem worth scanning. And a search for one
+     * row would fetch two at a time, each pair by its offset. */
+    {"read_sparingly",
+     "spider_sts_interval = 0, spider_sts_bg_mode = 0, spider_crd_interval = 0,"
+     " spider_crd_bg_mode = 0, spider_semi_split_read = 1000",
      NULL},
     {"spread_saved",
      "SELECT CONCAT('SET ', GROUP_CONCAT(variable_name, ' = ', variable_value))"
@@ -67,6 +76,7 @@ const il_macro il_spider_macros[] = {
      NULL},
     {"release",
      "BEGIN NOT ATOMIC DECLARE EXIT HANDLER FOR 1305 DO 0; RELEASE SAVEPOINT incload; END", NULL},
+    {"needs_literal_bounds", "", NULL},
     {"miscounts_deletes", "", NULL},
     {"keeps_its_columns", "", NULL},
     {NULL, NULL, NULL},

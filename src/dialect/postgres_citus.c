@@ -6,8 +6,11 @@ const il_macro il_citus_macros[] = {
     {"describe_spread",
      "SELECT column_to_column_name(logicalrelid, partkey), colocationid,"
      "       CASE WHEN partmethod IN ('a', 'r') THEN 'it is distributed by append or range, so no"
-     " stage can be co-located with it; distribute it by hash' END"
-     "  FROM pg_catalog.pg_dist_partition"
+     " stage can be co-located with it; distribute it by hash' END,"
+     "       EXISTS (SELECT FROM pg_dist_shard s JOIN pg_dist_placement USING (shardid)"
+     "                WHERE s.logicalrelid = p.logicalrelid"
+     "                  AND groupid = (SELECT groupid FROM pg_dist_local_group))::int"
+     "  FROM pg_catalog.pg_dist_partition p"
      " WHERE logicalrelid = $relation::regclass AND (colocationid <> 0 OR partmethod <> 'n')",
      NULL},
     /* A worker's session knows nothing of the settings of ours, unless they are passed on. Citus
@@ -19,8 +22,10 @@ const il_macro il_citus_macros[] = {
      " SET LOCAL random_page_cost = 1; SET LOCAL default_statistics_target = 10;"
      " SET LOCAL citus.propagate_set_commands = none; END'",
      NULL},
-    /* Citus would not quote the names of columns. */
+    /* Citus would not quote the names of columns; and it refuses to analyze once the transaction
+     * has used a shard that is the coordinator's own. */
     {"analyze", "ANALYZE $stage", NULL},
+    {"analyze_beside_shards", "SELECT", NULL},
 
     /* The coordinator lists those that it has committed. */
     {"unsettled",

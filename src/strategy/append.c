@@ -58,17 +58,19 @@ static void bind_candidates(il_merge *merge)
     il_column *cursor =
         il_target_column(merge->target, il_origin_chosen(merge->origin, merge->cursor));
     il_let_list(sql, "cursor", il_columns_of(cursor));
+    il_let_template(sql, "least", "(SELECT MIN($cursor) FROM $stage)");
+    if (cursor && il_sql_has(sql, "needs_literal_bounds"))
+        il_let(sql, "least", il_literal(sql, cursor, il_query_text(sql, "SELECT $text($least)")));
     il_let_template(sql, "from_target",
                     "SELECT $columns, 1 AS incload_held FROM $target WHERE $slice");
     if (!cursor || il_type_has(&cursor->type, IL_UNORDERED))
         il_let_template(sql, "candidates", "$from_target");
     else if (il_has_row(sql, "SELECT 1 FROM $stage WHERE $cursor IS NULL"))
         il_let_template(sql, "candidates",
-                        "$from_target AND $cursor >= (SELECT MIN($cursor) FROM $stage)"
+                        "$from_target AND $cursor >= $least"
                         " UNION ALL $from_target AND $cursor IS NULL");
     else
-        il_let_template(sql, "candidates",
-                        "$from_target AND $cursor >= (SELECT MIN($cursor) FROM $stage)");
+        il_let_template(sql, "candidates", "$from_target AND $cursor >= $least");
 }
 
 /* A batch replaces the rows that it brought before. */

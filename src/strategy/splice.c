@@ -35,8 +35,11 @@ static const char pins[] =
 
 /* A snapshot whose row for a key was rejected says nothing of that key. */
 static const char next_that_saw_it[] =
-    "(SELECT MIN(d.incload_time) FROM $calendar d WHERE $is_mark AND d.incload_op < 10 AND d.incload_time > $at"
-    "    AND NOT EXISTS (SELECT 1 FROM $ledger r WHERE $of_k(r) AND r.incload_time = d.incload_time AND r.incload_op = 7))";
+    "CASE WHEN EXISTS (SELECT 1 FROM $ledger u WHERE $of_k(u) AND $is_unseen(u, $next_loaded)) THEN ("
+    "    SELECT MIN(d.incload_time) FROM $ledger u CROSS JOIN ($later_dates) d"
+    "     WHERE $of_k(u) AND $is_unseen(u, $next_loaded) AND NOT EXISTS ("
+    "           SELECT 1 FROM $ledger r WHERE $key[r.# = u.#][ AND ] AND $is_unseen(r, d.incload_time)))"
+    " ELSE $next_loaded END";
 
 static const char ranked[] =
     "SELECT $columns, incload_time, incload_op, incload_rank,"
@@ -142,15 +145,25 @@ static void bind_lists(il_merge *merge, il_sql *sql)
     il_let_list(sql, "untracked", il_columns_among(cx, previous, merge->untracked));
 }
 
+static void bind_next(il_merge *merge, il_sql *sql, const char *next)
+{
+    il_let(sql, "next_loaded", il_timeline_literal(&merge->timeline, next, "loaded date"));
+    il_let_template(sql, "is_unseen", "$1.incload_op = 7 AND $1.incload_time = $2");
+    il_let_template(sql, "later_dates",
+                    "SELECT DISTINCT incload_time FROM $calendar"
+                    " WHERE $is_mark AND incload_op < 10 AND incload_time > $at");
+    bool has_rejected =
+        next && merge->rejects &&
+        il_has_row(sql, "SELECT 1 FROM $ledger u WHERE $is_unseen(u, $next_loaded)");
+    il_let_template(sql, "next", has_rejected ? next_that_saw_it : "$next_loaded");
+}
+
 static bool work_out(il_merge *merge, const il_sql *outer)
 {
     il_sql sql = il_sql_within(outer);
     const char *next = merge->is_snapshot && !merge->rewinds ? merge->calendar.next : NULL;
     bind_lists(merge, &sql);
-    il_let(&sql, "next", il_timeline_literal(&merge->timeline, next, "loaded date"));
-    if (next && merge->rejects &&
-        il_has_row(&sql, "SELECT 1 FROM $ledger WHERE incload_op = 7 AND incload_time = $next"))
-        il_let_template(&sql, "next", next_that_saw_it);
+    bind_next(merge, &sql, next);
     il_let(&sql, "end_before_next",
            merge->intervals.inclusive ? il_timeline_shift(&merge->timeline, "incload_next", -1)
                                       : "incload_next");

@@ -18,7 +18,7 @@ static void share_savepoints(il_session *session)
 
 il_spread il_spread_describe(const il_sql *sql, const il_table *table)
 {
-    enum { COLUMN, GROUP, OBJECTION };
+    enum { COLUMN, GROUP, OBJECTION, HAS_SHARDS_HERE };
     if (!table->exists || !table->may_be_spread)
         return (il_spread){0};
     il_sql scope = il_table_scope(sql, table);
@@ -26,6 +26,7 @@ il_spread il_spread_describe(const il_sql *sql, const il_table *table)
     bind_macros(&scope);
     il_query(&scope, "$describe_spread", &rows);
     return (il_spread){.is_spread = rows.count > 0,
+                       .has_shards_here = il_rows_int(&rows, 0, HAS_SHARDS_HERE) != 0,
                        .column = il_rows_at(&rows, 0, COLUMN),
                        .group = il_rows_at(&rows, 0, GROUP),
                        .objection = il_rows_at(&rows, 0, OBJECTION)};
@@ -80,6 +81,8 @@ bool il_spread_enter(il_spread *spread, il_sql *sql, il_table *table)
                        table->label, spread->objection);
     table->versioned = false; /* a row's version tells it apart only within its shard */
     bind_macros(sql);
+    if (spread->has_shards_here)
+        il_let_template(sql, "analyze", "$analyze_beside_shards");
     il_let_value(sql, "spread_target", table->sql);
     il_let_value(sql, "spread_column", spread->column);
     il_column placing = {.name = spread->column};

@@ -1,7 +1,10 @@
 /* A target whose rows lie on other servers. Its dialect's `spread_macros` hide the usual ones:
  *
  *   describe_spread      query on $relation, with no row for a plain table: the column that places
- *                        a row, the group of tables that are placed alike, and why it is refused
+ *                        a row, the group of tables that are placed alike, why it is refused, and
+ *                        whether this server has some of its shards
+ *   analyze_beside_shards
+ *                        in place of analyze, if it has
  *   spread_saved         query: a statement that would undo the statement $coming
  *   spread_session       statement: makes the session safe for the length of a run
  *   spread_transaction   statements: the same for a transaction
@@ -11,6 +14,7 @@
  *   how_to_settle        what the user can do about them
  *   commit_refusal       the native code of a failed commit that commit_remedy explains
  *   scatter, gather      place the rows of $relation as the target's are, and bring them back
+ *   needs_literal_bounds a mark: a condition with a subquery does not reach the nodes
  *   miscounts_deletes    a mark: a DELETE that is passed on whole reports no rows
  *   keeps_its_columns    a mark: ALTER TABLE does not reach the nodes */
 #ifndef IL_TABLE_SPREAD_H
@@ -20,6 +24,7 @@
 
 typedef struct il_spread {
     bool is_spread;
+    bool has_shards_here;
     const char *column; /* NULL if none places a row, or if it does not matter */
     const char *group;
     const char *objection;
