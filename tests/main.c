@@ -61,6 +61,7 @@ int main(int argc, char **argv)
     add_polling_site_tests();
     add_reporting_cache_tests();
     add_distributed_tests();
+    add_shard_tests();
     add_property_tests();
     databases_prepare();
     return runner_finish();

@@ -75,6 +75,7 @@ suite = executable(
   'suites/reporting_cache.c',
   'suites/runs.c',
   'suites/samples.c',
+  'suites/shards.c',
   'suites/shifted_keys.c',
   'suites/slots.c',
   'suites/sources.c',

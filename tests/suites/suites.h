@@ -62,6 +62,7 @@ void add_nightly_batch_tests(void);
 void add_polling_site_tests(void);
 void add_reporting_cache_tests(void);
 void add_distributed_tests(void);
+void add_shard_tests(void);
 void add_property_tests(void);
 
 #endif

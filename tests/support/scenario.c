@@ -6,17 +6,22 @@ typedef struct instance {
     settings settings;
 } instance;
 
-static void play(const void *data)
+void scenario_perform(fixture *f, const scenario *played)
 {
-    const instance *played = data;
-    const step *steps = played->scenario->steps;
-    fixture *f = allocate(sizeof *f);
-    fixture_start(f, played->route, played->settings);
+    const step *steps = played->steps;
     for (size_t i = 0; i < MAX_STEPS && steps[i].perform; i++) {
         /* A macro can put several steps on one line. */
         runner_set_place(text_format("step %zu, %s", i + 1, steps[i].file), steps[i].line);
         steps[i].perform(f, &steps[i]);
     }
+}
+
+static void play(const void *data)
+{
+    const instance *played = data;
+    fixture *f = allocate(sizeof *f);
+    fixture_start(f, played->route, played->settings);
+    scenario_perform(f, played->scenario);
 }
 
 void add_group(group added)

@@ -38,6 +38,9 @@ typedef struct group {
 
 void add_group(group added);
 
+/* Take the steps, with a fixture that has been started. */
+void scenario_perform(fixture *f, const scenario *played);
+
 /* For group.vary. */
 void as_keyless_append(settings *chosen);
 
