@@ -10,6 +10,7 @@ cc = meson.get_compiler('c')
 odbc_dep = dependency('odbc')
 threads_dep = dependency('threads')
 libpq_dep = dependency('libpq', required: get_option('libpq'))
+sqlite_dep = dependency('sqlite3', required: get_option('sqlite'))
 public_include = include_directories('include')
 
 subdir('include/incload')

@@ -49,9 +49,11 @@ source_args = ['-D_GNU_SOURCE'] + cc.get_supported_arguments(
   '-Wundef', '-Wvla', '-Wwrite-strings', '-Wimplicit-fallthrough',
 )
 if libpq_dep.found()
-  sources += files('lane/copy_lane.c', 'lane/libpq.c')
-  source_args += '-DIL_HAVE_LIBPQ'
+  sources += files('lane/copy_lane.c', 'lane/copy_source.c', 'lane/libpq.c')
+else
+  sources += files('lane/without_libpq.c')
 endif
+sources += files(sqlite_dep.found() ? 'odbc/sqlite.c' : 'odbc/without_sqlite.c')
 
 version_script = meson.current_source_dir() / 'incload.map'
 
@@ -60,7 +62,7 @@ libincload = library(
   c_args: source_args,
   include_directories: public_include,
   dependencies: [
-    odbc_dep, dependency('odbcinst'), dependency('libxxhash'), libpq_dep, threads_dep,
+    odbc_dep, dependency('odbcinst'), dependency('libxxhash'), libpq_dep, sqlite_dep, threads_dep,
     cc.find_library('m', required: false),
   ],
   gnu_symbol_visibility: 'hidden',

@@ -3,6 +3,7 @@ build_facts.set_quoted('PROJECT_VERSION', meson.project_version())
 build_facts.set_quoted('SOURCE_ROOT', meson.project_source_root())
 build_facts.set_quoted('SHARED_LIBRARY', libincload.get_shared_lib().full_path())
 build_facts.set10('HAVE_LIBPQ', libpq_dep.found())
+build_facts.set10('HAVE_SQLITE', sqlite_dep.found())
 build_facts.set10('SANITIZED', get_option('b_sanitize') != 'none')
 
 suite = executable(

@@ -265,6 +265,10 @@ void describe_pipeline(void)
         incload_pipeline_set_as_of(load.pipeline, given[AS_OF]);
     if (given[LANE])
         incload_pipeline_set_lane(load.pipeline, as_choice(LANE));
+    if (given[READERS])
+        incload_pipeline_set_readers(load.pipeline, (uint32_t)as_number(READERS, UINT32_MAX));
+    if (given[RESUMABLE_FROM])
+        incload_pipeline_set_resumable_from(load.pipeline, as_number(RESUMABLE_FROM, UINT64_MAX));
     if (given[DRIFT])
         incload_pipeline_set_drift(load.pipeline, as_choice(DRIFT));
     if (given[REJECT_LIMIT])

@@ -161,6 +161,8 @@ static const struct {
               .heading = "Run"},
     [AS_OF] = {"as-of", "TIME", .help = "the time that the run stands for, if not now"},
     [LANE] = {"lane", "NAME", .help = "how rows may travel", .choices = lanes},
+    [READERS] = {"readers", "N", .help = "read a PostgreSQL table over N connections"},
+    [RESUMABLE_FROM] = {"resumable-from", "N", .help = "a first load of more rows can be resumed"},
     [LOCK_TIMEOUT] = {"lock-timeout", "MS", .help = "how long to wait for another run"},
     [REFRESH] = {"refresh", .help = "read the whole source again"},
     [REREAD_KEY] = {"reread-key", "A,B", .help = "read the row with these key values again",

@@ -103,6 +103,20 @@ INCLOAD_API void incload_pipeline_set_control(incload_pipeline *pipeline, incloa
 /** Restrict the lanes. The default is ::INCLOAD_LANE_AUTO. */
 INCLOAD_API void incload_pipeline_set_lane(incload_pipeline *pipeline, incload_lane lane);
 
+/**
+ * Read a whole table, a batch or a window over up to @p count connections that share one snapshot;
+ * 1, the default, to 64. Only PostgreSQL can share one. It helps where the source is the slower
+ * side.
+ */
+INCLOAD_API void incload_pipeline_set_readers(incload_pipeline *pipeline, uint32_t count);
+
+/**
+ * Let a first load of more than about @p rows rows save its progress twelve times, out of readers'
+ * sight, so that the next run goes on from there after a failure. The default is 2,000,000, and 0
+ * turns it off.
+ */
+INCLOAD_API void incload_pipeline_set_resumable_from(incload_pipeline *pipeline, uint64_t rows);
+
 /** Read over another connection, such as one from the host's pool; NULL goes back to the source's.
  */
 INCLOAD_API void incload_pipeline_set_source_db(incload_pipeline *pipeline, incload_db *source);

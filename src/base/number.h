@@ -44,9 +44,21 @@ enum { IL_DOUBLE_TEXT = 32, IL_INTEGER_TEXT = 24 };
 /* Several times as fast as printf, which matters where it is done for every value. */
 size_t il_integer_write(char out[IL_INTEGER_TEXT], int64_t value);
 
+/* The text must be an integer of 64 bits. */
+static inline int64_t il_integer_parse(const char *text)
+{
+    uint64_t magnitude = 0;
+    for (const char *at = text + (*text == '-' || *text == '+'); *at >= '0' && *at <= '9'; at++)
+        magnitude = magnitude * 10 + (uint64_t)(*at - '0');
+    return (int64_t)(*text == '-' ? 0 - magnitude : magnitude);
+}
+
 bool il_double_parse(double *value, const char *text, size_t length);
 
 /* The shortest text that reads back as the same double, or as the same float for 32 bits. */
 size_t il_double_write(char out[IL_DOUBLE_TEXT], double value, uint32_t bits);
+
+/* The same for a double, but it may have more digits than it needs. */
+size_t il_double_write_quickly(char out[IL_DOUBLE_TEXT], double value);
 
 #endif

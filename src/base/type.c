@@ -97,7 +97,7 @@ static const il_type host_types[] = {
     [INCLOAD_TYPE_BINARY] = {.kind = IL_BINARY},
     [INCLOAD_TYPE_BOOLEAN] = {.kind = IL_BOOL},
     [INCLOAD_TYPE_INTEGER] = {.kind = IL_INT, .size = 64},
-    [INCLOAD_TYPE_DECIMAL] = {.kind = IL_DECIMAL},
+    [INCLOAD_TYPE_DECIMAL] = {.kind = IL_DECIMAL, .traits = IL_HOLDS_NAN},
     [INCLOAD_TYPE_DOUBLE] = {.kind = IL_FLOAT,
                              .size = 64,
                              .traits = IL_HOLDS_NAN | IL_HOLDS_INFINITY},

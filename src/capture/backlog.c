@@ -110,17 +110,14 @@ static const il_value *next_row(il_context *cx, reader *r)
     return NULL;
 }
 
-/* The log spells values as PostgreSQL does, which for these two is not the neutral way. */
 static void add_value(il_block *block, const il_type *type, il_value value)
 {
-    char *room = value.form == IL_NULL ? NULL : il_buffer_room(&block->bytes, value.length + 1);
-    if (room && type->kind == IL_BINARY && value.length >= 2)
-        il_block_seal(block, il_unhex(room, value.data + 2, value.length - 2), IL_AS_BLOB);
-    else if (room && type->kind == IL_BOOL)
-        il_block_add(block, (il_value){*value.data == 't' ? "1" : "0", 1, IL_AS_INT});
-    else
-        il_block_add(block,
-                     (il_value){value.data, value.length, room ? il_form_of(type) : IL_NULL});
+    char *room = il_buffer_room(&block->bytes, value.length + 1);
+    if (!room)
+        return;
+    if (value.length)
+        memcpy(room, value.data, value.length);
+    il_postgres_seal(block, value.length, value.form == IL_NULL ? IL_NULL : il_form_of(type));
 }
 
 static bool read_block(il_context *cx, void *self, const size_t *places, il_block *block)

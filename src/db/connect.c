@@ -1,5 +1,6 @@
 #include "db/db.h"
 #include "dialect/changes.h"
+#include "odbc/sqlite.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -112,6 +113,7 @@ bool il_db_identify(il_context *cx, incload_db *db)
     /* A dialect's catalog and values are right only through a driver whose habits are known. */
     bool generic = db->dialect == INCLOAD_DIALECT_GENERIC || session->driver == &il_driver_unknown;
     session->dialect = generic ? &il_dialect_generic : il_dialect_for(cx, session->facts.product);
+    session->odbc.sqlite = db->connection && !generic ? il_sqlite_find(&session->odbc) : NULL;
     session->syntax = (il_syntax){
         .quote = session->facts.quote,
         .backslash_escapes = session->driver->backslash_escapes,

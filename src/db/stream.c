@@ -2,6 +2,7 @@
 
 #include "base/digest.h"
 #include "db/pages.h"
+#include "odbc/sqlite.h"
 
 #include <stdlib.h>
 
@@ -18,7 +19,8 @@ struct il_stream {
     il_pages pages;
     il_buffer statement;
     il_reader *reader;
-    size_t limit; /* rows that the statement asked for; 0 if it asked for all */
+    il_sqlite_statement *direct; /* in place of all that */
+    size_t limit;                /* rows that the statement asked for; 0 if it asked for all */
     size_t got;
     bool started;
 };
@@ -66,6 +68,12 @@ static bool start(il_stream *stream, incload_db *db, const il_select *select)
 {
     stream->sql = il_select_scope(&stream->cx, db, select);
     stream->width = select->columns.count;
+    if (db->session.odbc.sqlite && !select->odbc_only) {
+        stream->direct = il_sqlite_prepare(
+            &stream->cx, &db->session.odbc,
+            il_expand(&stream->sql, "SELECT $selected[$expr] FROM $source WHERE $wanted"));
+        return stream->direct != NULL;
+    }
     stream->fetched_width = db->session.driver->pack ? 1 : stream->width;
     il_bind_row(&stream->sql, select->columns);
     stream->way = db->session.driver->streaming;
@@ -140,7 +148,10 @@ bool il_stream_read(il_context *cx, il_stream *stream, il_block *block)
     const il_driver *driver = stream->sql.session->driver;
     const il_value *row = NULL;
     il_block_reset(block, stream->width);
-    while (!il_block_is_full(block) && !il_block_failed(block) && (row = next_row(stream))) {
+    if (stream->direct)
+        il_sqlite_read(cx, stream->direct, block);
+    while (!stream->direct && !il_block_is_full(block) && !il_block_failed(block) &&
+           (row = next_row(stream))) {
         if (driver->decode && row->form == IL_NULL)
             return il_fail(cx, INCLOAD_ERROR_DATA,
                            "a row is too long to be read; leave its longest columns out");
@@ -164,6 +175,7 @@ void il_stream_close(il_stream *stream)
 {
     if (!stream)
         return;
+    il_sqlite_close(stream->direct);
     il_reader_close(stream->reader);
     if (stream->way == IL_STREAM_CURSOR)
         il_exec(&stream->sql, "$cursor_close");

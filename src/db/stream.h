@@ -10,6 +10,7 @@ typedef struct il_select {
     il_columns columns; /* with their expressions and types */
     il_columns unique;  /* columns of `from` that an index proves unique; may be empty */
     bool is_private;    /* no other session sees these rows */
+    bool odbc_only;
 } il_select;
 
 typedef struct il_stream il_stream;

@@ -112,6 +112,10 @@ extern const il_dialect il_dialect_generic, il_dialect_postgres, il_dialect_mysq
 extern const il_driver il_driver_unknown, il_driver_postgres, il_driver_mysql, il_driver_sqlite;
 extern const il_driver il_driver_myodbc;
 
+/* Ends a cell that was written as PostgreSQL spells it, which for bytes and truths is not neutral.
+ */
+void il_postgres_seal(il_block *block, size_t length, il_form form);
+
 const il_dialect *il_dialect_for(il_context *cx, const char *product);
 const il_driver *il_driver_for(il_context *cx, const char *library);
 

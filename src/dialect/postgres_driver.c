@@ -130,6 +130,16 @@ static const char *unquote_field(const char *at, char *out, size_t *length)
     return at;
 }
 
+void il_postgres_seal(il_block *block, size_t length, il_form form)
+{
+    char *out = block->bytes.data + block->bytes.length;
+    if (form == IL_AS_BLOB && length >= 2)
+        length = il_unhex(out, out + 2, length - 2);
+    else if (form == IL_AS_INT && length == 1 && *out > '9')
+        *out = *out == 't' ? '1' : '0';
+    il_block_seal(block, length, form);
+}
+
 static void decode(il_block *block, const il_value *fetched, const il_form *forms)
 {
     const char *at = fetched->data;
@@ -140,11 +150,7 @@ static void decode(il_block *block, const il_value *fetched, const il_form *form
         char *out = block->bytes.data + block->bytes.length;
         size_t length = 0;
         at = unquote_field(start, out, &length);
-        if (forms[i] == IL_AS_BLOB && length >= 2)
-            length = il_unhex(out, out + 2, length - 2);
-        else if (forms[i] == IL_AS_INT && length == 1 && *out > '9')
-            *out = *out == 't' ? '1' : '0';
-        il_block_seal(block, length, at == start ? IL_NULL : forms[i]);
+        il_postgres_seal(block, length, at == start ? IL_NULL : forms[i]);
     }
 }
 
@@ -194,6 +200,10 @@ static const il_macro macros[] = {
     {"constant", "CAST($1 AS $native)", NULL},
     {"estimate_rows", "SELECT reltuples::bigint FROM pg_class WHERE oid = $relation::regclass",
      NULL},
+    {"count_pages",
+     "SELECT MAX(pg_relation_size(oid)) / current_setting('block_size')::int FROM pg_class WHERE oid = ANY (ARRAY($family))",
+     NULL},
+    {"page", "format('(%s,0)', $1)::tid", NULL},
     {"rows_of_function", "SELECT * FROM $1", NULL},
     {"returned_cursor", "SELECT name FROM pg_cursors WHERE name IN ($names)", NULL},
     {"drain_cursor",

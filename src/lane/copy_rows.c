@@ -2,7 +2,9 @@
 
 #include "base/moment.h"
 #include "base/number.h"
+#include "dialect/dialect.h"
 
+#include <endian.h>
 #include <math.h>
 
 enum { LARGEST_FIXED = 8, NUMERIC_HEADER = 8, GROUP = 4 };
@@ -182,4 +184,52 @@ void il_copy_add_binary_start(il_buffer *out)
 void il_copy_add_binary_end(il_buffer *out)
 {
     il_buffer_add(out, "\377\377", 2);
+}
+
+bool il_copy_split_binary_row(il_value row, il_value *fields, size_t count)
+{
+    size_t at = sizeof(int16_t);
+    for (size_t i = 0; i < count; i++) {
+        uint32_t length = 0;
+        if (at + sizeof length > row.length)
+            return false;
+        memcpy(&length, row.data + at, sizeof length);
+        at += sizeof length;
+        bool is_null = length == UINT32_MAX;
+        fields[i] = (il_value){row.data + at, is_null ? 0 : be32toh(length),
+                               is_null ? IL_NULL : IL_AS_BLOB};
+        at += fields[i].length;
+    }
+    return at == row.length;
+}
+
+static size_t unescape(char *out, const char *at, const char *end)
+{
+    static const char meanings[256] = {['b'] = '\b', ['f'] = '\f', ['n'] = '\n', ['r'] = '\r',
+                                       ['t'] = '\t', ['v'] = '\v', ['\\'] = '\\'};
+    char *start = out;
+    for (const char *slash = NULL;
+         (slash = memchr(at, '\\', (size_t)(end - at))) && slash + 1 < end; at = slash + 2) {
+        out = mempcpy(out, at, (size_t)(slash - at));
+        *out++ = meanings[(unsigned char)slash[1]];
+    }
+    return (size_t)((char *)mempcpy(out, at, (size_t)(end - at)) - start);
+}
+
+void il_copy_read_text_row(il_block *block, il_value row, il_columns columns)
+{
+    const char *at = row.data;
+    const char *last = row.data + row.length - (row.length > 0);
+    if (!il_buffer_room(&block->bytes, row.length + columns.count))
+        return;
+    IL_EACH (column, columns) {
+        const char *tab = memchr(at, '\t', (size_t)(last - at));
+        const char *end = tab ? tab : last;
+        char *out = block->bytes.data + block->bytes.length;
+        if (end - at == 2 && at[0] == '\\' && at[1] == 'N')
+            il_block_seal(block, 0, IL_NULL);
+        else
+            il_postgres_seal(block, unescape(out, at, end), il_form_of(&column->type));
+        at = tab ? tab + 1 : last;
+    }
 }

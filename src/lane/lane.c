@@ -61,7 +61,6 @@ static il_outcome into_sink(il_transfer *transfer)
     il_block block = {0};
     bool carried = il_pump(transfer, pour, transfer, &block);
     il_block_free(&block);
-    transfer->lane = "odbc";
     return carried ? IL_CARRIED : IL_FAILED;
 }
 
@@ -136,23 +135,3 @@ bool il_transfer_run(il_transfer *transfer)
     }
     return carried;
 }
-
-#ifndef IL_HAVE_LIBPQ
-il_outcome il_lane_copy(il_transfer *transfer, il_need need)
-{
-    (void)transfer;
-    (void)need;
-    return IL_DECLINED;
-}
-
-il_outcome il_copy_values(il_context *cx, incload_db *db, const char *query,
-                          bool (*take)(void *self, il_value value), void *self)
-{
-    (void)cx;
-    (void)db;
-    (void)query;
-    (void)take;
-    (void)self;
-    return IL_DECLINED;
-}
-#endif

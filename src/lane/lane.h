@@ -6,7 +6,7 @@
 #include "lane/plan.h"
 #include "table/stage.h"
 
-enum { IL_MOST_FILTERS = 5 };
+enum { IL_MOST_FILTERS = 5, IL_MOST_READERS = 64 };
 
 typedef struct il_transfer {
     il_context *cx;
@@ -16,7 +16,9 @@ typedef struct il_transfer {
     il_stage *stage;
     il_columns key; /* to name a row in a message */
     bool odbc_only;
-    bool is_large; /* so it is worth a fast lane even if the stage has rows */
+    size_t readers;    /* how many connections may share the reading of the next */
+    const char *table; /* the source's, or NULL */
+    bool is_large;     /* so it is worth a fast lane even if the stage has rows */
 
     il_filter filters[IL_MOST_FILTERS];
     size_t filter_count;

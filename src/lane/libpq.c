@@ -17,13 +17,30 @@ bool il_libpq_exec(PGconn *session, const char *statement, ExecStatusType expect
     return as_expected;
 }
 
-bool il_libpq_copy_succeeded(PGconn *session)
+bool il_libpq_fail(il_context *cx, PGconn *session, const PGresult *result, const char *statement)
+{
+    const char *sqlstate = PQresultErrorField(result, PG_DIAG_SQLSTATE);
+    const char *message = sqlstate ? PQresultErrorMessage(result) : PQerrorMessage(session);
+    return il_fail_as_driver(cx, sqlstate ? sqlstate : "08S01", 0,
+                             il_copy_bytes(cx, message, strcspn(message, "\n")), statement);
+}
+
+bool il_libpq_copy_ended(il_context *cx, PGconn *session, const char *statement)
 {
     PGresult *result = PQgetResult(session);
-    bool succeeded = PQresultStatus(result) == PGRES_COMMAND_OK;
+    bool succeeded = PQresultStatus(result) == PGRES_COMMAND_OK ||
+                     (cx && il_libpq_fail(cx, session, result, statement));
     PQclear(result);
     PQclear(succeeded ? PQgetResult(session) : NULL);
     return succeeded;
+}
+
+void il_libpq_cancel(PGconn *session)
+{
+    char ignored[256];
+    PGcancel *canceller = PQgetCancel(session);
+    PQcancel(canceller, ignored, sizeof ignored);
+    PQfreeCancel(canceller);
 }
 
 /* The driver completes the string with the password encoded as in a URL. */
@@ -74,7 +91,9 @@ static PGconn *connect_like(il_context *cx, const incload_db *db, bool encrypted
 
 static bool is_twin(il_sql *sql, PGconn *session, const il_rows *expected)
 {
-    PGresult *result = PQexec(session, il_expand(sql, proof));
+    PGresult *result =
+        PQexec(session, il_format(sql->cx, "%s; %s; %s", sql->session->driver->settings[0],
+                                  own_settings, il_expand(sql, proof)));
     bool twin = PQresultStatus(result) == PGRES_TUPLES_OK &&
                 il_same_text(PQgetvalue(result, 0, 0), il_rows_at(expected, 0, 0)) &&
                 (*PQgetvalue(result, 0, 1) == '1' || !il_rows_int(expected, 0, 1));
@@ -100,29 +119,30 @@ static void interrupt_session(il_side_session *side)
     PQcancel(side->canceller, ignored, sizeof ignored);
 }
 
-PGconn *il_libpq_session(il_context *cx, incload_db *db)
+PGconn *il_libpq_connect(il_context *cx, incload_db *db)
 {
-    if (!db->session.dialect->speaks_libpq || !db->connection || db->customized || db->side.refused)
-        return NULL;
-    if (db->side.handle)
-        return db->side.handle;
     il_sql sql = il_db_sql(cx, db);
     il_rows expected;
     if (!il_query(&sql, proof, &expected))
         return NULL;
     PGconn *session = connect_like(cx, db, il_rows_int(&expected, 0, 1) != 0);
     PQsetNoticeProcessor(session, ignore_notice, NULL);
-    if (PQstatus(session) == CONNECTION_OK &&
-        il_libpq_exec(session, db->session.driver->settings[0], PGRES_COMMAND_OK) &&
-        il_libpq_exec(session, own_settings, PGRES_COMMAND_OK) &&
-        is_twin(&sql, session, &expected)) {
+    if (PQstatus(session) == CONNECTION_OK && is_twin(&sql, session, &expected))
+        return session;
+    db->side.refused = PQstatus(session) == CONNECTION_OK && il_ok(cx);
+    PQfinish(session);
+    return NULL;
+}
+
+PGconn *il_libpq_session(il_context *cx, incload_db *db)
+{
+    if (!db->session.dialect->speaks_libpq || !db->connection || db->customized || db->side.refused)
+        return NULL;
+    PGconn *session = db->side.handle ? NULL : il_libpq_connect(cx, db);
+    if (session)
         il_db_set_side_session(db, (il_side_session){.handle = session,
                                                      .canceller = PQgetCancel(session),
                                                      .close = close_session,
                                                      .interrupt = interrupt_session});
-        return session;
-    }
-    db->side.refused = PQstatus(session) == CONNECTION_OK;
-    PQfinish(session);
-    return NULL;
+    return db->side.handle;
 }

@@ -14,7 +14,12 @@ PGconn *il_libpq_session(il_context *cx, incload_db *db);
 /* Whether the statement ended in the expected way. */
 bool il_libpq_exec(PGconn *session, const char *statement, ExecStatusType expected);
 
-/* Whether the COPY that has just ended succeeded. */
-bool il_libpq_copy_succeeded(PGconn *session);
+/* Another such session, which the caller closes. */
+PGconn *il_libpq_connect(il_context *cx, incload_db *db);
+/* Whether the COPY that has just ended succeeded. A failure is recorded, unless @p cx is NULL. */
+bool il_libpq_copy_ended(il_context *cx, PGconn *session, const char *statement);
+/* Records the failure of a result, or without one that of the session; returns false. */
+bool il_libpq_fail(il_context *cx, PGconn *session, const PGresult *result, const char *statement);
+void il_libpq_cancel(PGconn *session);
 
 #endif

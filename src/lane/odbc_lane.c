@@ -1,6 +1,7 @@
 /* The lane that any driver has: blocks are written through parameters, in the way that is fastest
  * for the target. */
 #include "lane/lane.h"
+#include "odbc/sqlite.h"
 
 enum { PARAMETERS_A_STATEMENT = 500 };
 
@@ -10,7 +11,8 @@ typedef struct writer {
     il_writing way;
     size_t width;
     il_prepared *single;
-    il_prepared *multiple; /* IL_WRITE_ROWS: for `group` rows at once */
+    il_sqlite_statement *direct; /* in place of the others */
+    il_prepared *multiple;       /* IL_WRITE_ROWS: for `group` rows at once */
     size_t group;
     il_value *values;
     il_buffer *literals; /* IL_WRITE_LITERALS: one a column */
@@ -96,6 +98,8 @@ static bool write_rows(writer *w, const il_block *block, size_t first, size_t co
 
 static bool write_range(writer *w, const il_block *block, size_t first, size_t count)
 {
+    if (w->direct)
+        return il_sqlite_write(w->sql.cx, w->direct, block, first, count);
     if (w->way == IL_WRITE_ARRAYS)
         return il_prepared_run_rows(w->sql.cx, w->single, block, first, count);
     return (w->way == IL_WRITE_ROWS ? write_rows : write_literals)(w, block, first, count);
@@ -172,7 +176,11 @@ static bool open_writer(writer *w, il_transfer *transfer)
     w->literals = il_alloc(cx, w->width, sizeof *w->literals);
     il_let(&w->sql, "stage", transfer->stage->table.sql);
     il_let_list(&w->sql, "written", transfer->written);
-    if (w->way == IL_WRITE_LITERALS)
+    if (session->odbc.sqlite && !transfer->odbc_only)
+        w->direct = il_sqlite_prepare(
+            cx, &session->odbc,
+            il_expand(&w->sql, "INSERT INTO $stage ($written) VALUES ($written[?])"));
+    else if (w->way == IL_WRITE_LITERALS)
         w->single = il_prepared_open(
             cx, &session->odbc,
             il_expand(&w->sql, "INSERT INTO $stage ($written) SELECT $written[$parameter]"),
@@ -207,12 +215,15 @@ il_outcome il_lane_odbc(il_transfer *transfer)
     il_context *cx = transfer->cx;
     writer w = {.transfer = transfer};
     il_block block = {0};
-    transfer->lane = "odbc";
+
     if (il_stage_create(transfer->stage) && open_writer(&w, transfer) &&
         il_pump(transfer, write_block, &w, &block) && !transfer->rejects)
         il_exec_if_known(&w.sql, "$release");
     if (w.refused && il_failed_with(cx, INCLOAD_ERROR_DATA) && il_sql_has(&w.sql, "undo"))
         find_culprit(&w, &block);
+    if (w.direct)
+        transfer->lane = "sqlite";
+    il_sqlite_close(w.direct);
     il_block_free(&block);
     il_prepared_close(w.single);
     il_prepared_close(w.multiple);

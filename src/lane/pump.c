@@ -1,11 +1,13 @@
 /* Reading on a second thread while the caller's thread filters and writes. */
 #include "base/thread.h"
+#include "lane/copy_source.h"
 #include "lane/lane.h"
 
 #include <pthread.h>
 
 typedef struct pump {
-    il_stream *stream; /* or */
+    il_stream *stream; /* or one of the next two */
+    il_copy_source *copy;
     const il_feed *feed;
     const size_t *places;
     size_t width;
@@ -21,6 +23,8 @@ typedef struct pump {
 
 static bool read_block(il_context *cx, pump *p, il_block *block)
 {
+    if (p->copy)
+        return il_copy_source_read(cx, p->copy, block);
     if (!p->feed)
         return il_stream_read(cx, p->stream, block);
     il_block_reset(block, p->width);
@@ -28,13 +32,24 @@ static bool read_block(il_context *cx, pump *p, il_block *block)
            (!il_block_failed(block) || il_fail_memory(cx));
 }
 
-static bool open_rows(pump *p, const il_transfer *transfer)
+static bool open_query(pump *p, il_transfer *transfer)
+{
+    transfer->select.odbc_only = transfer->odbc_only;
+    p->copy = il_copy_source_open(transfer, false);
+    if (p->copy || (transfer->source->session.odbc.sqlite && !transfer->odbc_only))
+        transfer->lane = p->copy ? "copy" : "sqlite";
+    p->stream = p->copy ? NULL : il_stream_open(transfer->cx, transfer->source, &transfer->select);
+    return p->copy || p->stream;
+}
+
+static bool open_rows(pump *p, il_transfer *transfer)
 {
     il_context *cx = transfer->cx;
     p->feed = transfer->feed;
     p->width = transfer->select.columns.count;
+    transfer->lane = "odbc";
     if (!p->feed)
-        return (p->stream = il_stream_open(cx, transfer->source, &transfer->select)) != NULL;
+        return open_query(p, transfer);
     p->places = il_feed_places(cx, p->feed, transfer->select.columns);
     return p->places && (!p->feed->start || p->feed->start(cx, p->feed->self));
 }
@@ -114,6 +129,7 @@ bool il_pump(il_transfer *transfer, il_block_writer write, void *writer, il_bloc
         pthread_join(p.thread, NULL);
     }
     il_stream_close(p.stream);
+    il_copy_source_close(p.copy);
     il_block_free(&p.ready);
     il_context_clear(&p.reader_cx);
     pthread_cond_destroy(&p.changed);

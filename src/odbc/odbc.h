@@ -21,6 +21,7 @@ typedef struct il_halt {
 typedef struct il_odbc {
     void *environment; /* NULL when the handle is the host's */
     void *handle;
+    void *sqlite;             /* see sqlite.h; NULL if there is none */
     uint32_t timeout_seconds; /* for the statements that follow; 0 for none */
     bool holds_results;       /* they get a static cursor, which keeps a driver from streaming */
 
@@ -80,6 +81,10 @@ const char *il_keyword_resolve(il_context *cx, const char *string, const char *k
 
 /* @p changed, which may be NULL, is the driver's count of affected rows. */
 bool il_odbc_execute(il_context *cx, il_odbc *odbc, const char *sql, uint64_t *changed);
+
+/* Records a failure that another client library reports, as a driver's would be; returns false. */
+bool il_fail_as_driver(il_context *cx, const char *sqlstate, int32_t native, const char *message,
+                       const char *sql);
 
 /* ---- halt.c ---- */
 

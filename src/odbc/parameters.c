@@ -89,7 +89,7 @@ static bool bind_value(il_context *cx, il_prepared *prepared, size_t index, il_v
     parameter *p = &prepared->parameters[index];
     p->indicator = value.form == IL_NULL ? SQL_NULL_DATA : (SQLLEN)value.length;
     if (value.form == IL_AS_INT)
-        p->number.integer = strtoll(value.data, NULL, 10);
+        p->number.integer = il_integer_parse(value.data);
     else if (value.form == IL_AS_REAL)
         il_double_parse(&p->number.real, value.data, value.length);
     else

@@ -76,6 +76,13 @@ static const char *essence(char *message)
     return message + strspn(message, " ");
 }
 
+bool il_fail_as_driver(il_context *cx, const char *sqlstate, int32_t native, const char *message,
+                       const char *sql)
+{
+    il_record_driver(cx, status_of(sqlstate, native, message), message, sqlstate, native, sql);
+    return false;
+}
+
 bool il_handle_check(il_context *cx, SQLRETURN code, SQLSMALLINT kind, SQLHANDLE handle,
                      const char *sql)
 {
@@ -88,9 +95,7 @@ bool il_handle_check(il_context *cx, SQLRETURN code, SQLSMALLINT kind, SQLHANDLE
     SQLGetDiagRec(kind, handle, 1, (SQLCHAR *)sqlstate, &native, (SQLCHAR *)message, sizeof message,
                   &length);
     restore_sqlstate(sqlstate, native, message);
-    const char *text = essence(message);
-    il_record_driver(cx, status_of(sqlstate, native, text), text, sqlstate, native, sql);
-    return false;
+    return il_fail_as_driver(cx, sqlstate, native, essence(message), sql);
 }
 
 bool il_statement_check(il_context *cx, SQLRETURN code, SQLHSTMT statement, const char *sql)

@@ -24,6 +24,9 @@ il_transfer il_load_transfer(il_load *load, il_stage *stage, il_select select)
                             .stage = stage,
                             .key = load->merge.key,
                             .odbc_only = pipeline->lane == INCLOAD_LANE_ODBC,
+                            .readers =
+                                load->reading.plan.scope == IL_SCOPE_NONE ? 1 : pipeline->readers,
+                            .table = load->origin.table.incarnation ? load->origin.table.sql : NULL,
                             .is_once = pipeline->transform || pipeline->reject_limit,
                             .rejects = pipeline->reject_limit ? &load->rejects : NULL,
                             .progress = il_load_tell_progress,

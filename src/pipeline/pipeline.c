@@ -1,8 +1,11 @@
 #include "pipeline/pipeline.h"
 
+#include "lane/lane.h"
 #include "strategy/merge.h"
 
 #include <stdlib.h>
+
+enum { DEFAULT_RESUMABLE_FROM = 2000000 };
 
 incload_pipeline *incload_pipeline_new(incload_capture *capture, incload_strategy *strategy,
                                        incload_db *target, const char *table)
@@ -15,6 +18,7 @@ incload_pipeline *incload_pipeline_new(incload_capture *capture, incload_strateg
     pipeline->strategy = il_object_attach(object, strategy, "pipeline's strategy");
     incload_pipeline_set_target_db(pipeline, target);
     pipeline->table = il_object_text(object, table, "target's table name");
+    pipeline->resumable_from = DEFAULT_RESUMABLE_FROM;
     return pipeline;
 }
 
@@ -110,6 +114,21 @@ void incload_pipeline_set_lane(incload_pipeline *pipeline, incload_lane lane)
 {
     if (pipeline && il_object_choice(&pipeline->object, (int)lane, 0, INCLOAD_LANE_ODBC, "lane"))
         pipeline->lane = lane;
+}
+
+void incload_pipeline_set_readers(incload_pipeline *pipeline, uint32_t count)
+{
+    if (pipeline && (count < 1 || count > IL_MOST_READERS))
+        il_record(&pipeline->object.cx, INCLOAD_ERROR_USAGE, "a pipeline has from 1 to %d readers",
+                  IL_MOST_READERS);
+    else if (pipeline)
+        pipeline->readers = count;
+}
+
+void incload_pipeline_set_resumable_from(incload_pipeline *pipeline, uint64_t rows)
+{
+    if (pipeline)
+        pipeline->resumable_from = rows;
 }
 
 static void point(incload_pipeline *pipeline, incload_db **slot, incload_db *db)

@@ -19,6 +19,8 @@ struct incload_pipeline {
     char *batch; /* these two change from run to run, so they are not the context's */
     char *as_of;
     incload_lane lane;
+    uint32_t readers;
+    uint64_t resumable_from;
     incload_block_callback transform, read;
     void *transform_context, *read_context;
     uint64_t reject_limit;
