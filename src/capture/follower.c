@@ -1,7 +1,6 @@
 #include "capture/follower.h"
 
 #include "base/digest.h"
-#include "db/tables.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -17,27 +16,6 @@ static const char *shape_of(il_reading *reading)
             il_columns_add(sql.cx, &typed, column);
     il_let_list(&sql, "chosen", typed);
     return il_digest_text(sql.cx, il_expand(&sql, "$shape $chosen[$native]"));
-}
-
-static const char *list_meanings(il_reading *reading)
-{
-    il_sql sql = il_table_scope(&reading->origin->sql, &reading->origin->table);
-    il_columns named = il_columns_copy(sql.cx, il_origin_stored(reading->origin));
-    il_buffer words = {0};
-    il_rows rows = {0};
-    IL_EACH (column, named)
-        column->expr = il_origin_chosen(reading->origin, column) ||
-                               il_origin_evaluates(reading->origin, column)
-                           ? il_quote_value(&sql, column->name)
-                           : "NULL";
-    il_let_list(&sql, "named", named);
-    if (il_sql_has(&sql, "list_meanings"))
-        il_query(&sql, "$list_meanings", &rows);
-    for (size_t row = 0; row < rows.count; row++)
-        il_buffer_add_text(
-            &words,
-            il_format(sql.cx, "<%s>", il_rows_at(&rows, row, 0) ? il_rows_at(&rows, row, 0) : ""));
-    return il_buffer_finish(sql.cx, &words);
 }
 
 static bool has_every_word(const char *words, const char *wanted)
@@ -58,7 +36,7 @@ bool il_follower_restore(il_follower *f, il_reading *reading, const char *kind)
                        .kind = kind,
                        .stored = stored,
                        .shape = shape_of(reading),
-                       .meanings = list_meanings(reading),
+                       .meanings = il_origin_meanings(reading->origin),
                        .since = il_note(cx, stored, "since"),
                        .order = il_note_number(cx, stored, "order", 0),
                        .rows = il_note_number(cx, stored, "rows", -1)};

@@ -20,13 +20,32 @@ const char *il_watermark_current(const il_reading *reading)
     return t->settings->store ? t->stored_mark : reading->before.mark;
 }
 
+static const char *from_floor(const il_tracker *t, const char *floor)
+{
+    il_sql sql = il_sql_within(&t->cursor.sql);
+    il_let(&sql, "near", il_cursor_near(&t->cursor, floor));
+    il_let(&sql, "stamped", il_cursor_from(&t->cursor, floor));
+    return il_expand(&sql, "$near AND ($stamped OR $cursor IS NULL)");
+}
+
 const char *il_watermark_recent(const il_reading *reading)
 {
     const il_tracker *t = reading->own;
-    il_sql sql = il_sql_within(&t->cursor.sql);
-    il_let(&sql, "near", il_cursor_near(&t->cursor, t->new.floor));
-    il_let(&sql, "stamped", il_cursor_from(&t->cursor, t->new.floor));
-    return il_expand(&sql, "$near AND ($stamped OR $cursor IS NULL)");
+    return from_floor(t, t->new.floor);
+}
+
+const char *il_watermark_settled(const il_reading *reading)
+{
+    const il_tracker *t = reading->own;
+    return t->new.stragglers ? NULL : t->new.floor;
+}
+
+const char *il_watermark_since(const il_reading *reading, const char *settled)
+{
+    const il_tracker *t = reading->own;
+    const char *floor = il_cursor_value(&t->cursor, settled);
+    return floor && il_cursor_compare(&t->cursor, t->new.seen, floor) >= 0 ? from_floor(t, floor)
+                                                                           : NULL;
 }
 
 void il_watermark_forget_tallies(il_reading *reading)

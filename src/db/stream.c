@@ -81,6 +81,8 @@ static bool start(il_stream *stream, incload_db *db, const il_select *select)
         stream->way = db->connection ? IL_STREAM_ITSELF : IL_STREAM_PAGES;
     if (stream->way == IL_STREAM_ALONE)
         stream->way = IL_STREAM_PAGES;
+    if (select->is_small)
+        stream->way = IL_STREAM_ITSELF;
     il_let_template(&stream->sql, "all_rows", "SELECT $select_row FROM $source WHERE $wanted");
     if (!choose_forms(stream, select))
         return false;

@@ -11,6 +11,7 @@ typedef struct il_select {
     il_columns unique;  /* columns of `from` that an index proves unique; may be empty */
     bool is_private;    /* no other session sees these rows */
     bool odbc_only;
+    bool is_small; /* the result can be held in memory */
 } il_select;
 
 typedef struct il_stream il_stream;

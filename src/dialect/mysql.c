@@ -57,6 +57,8 @@ static const il_macro macros[] = {
      "  FROM information_schema.innodb_trx"
      " WHERE trx_rows_modified > 0 OR trx_query LIKE $nonce",
      NULL},
+    {"rename_table", "RENAME TABLE $stage TO $renamed", NULL},
+    {"drafts_with_key", "", NULL},
     {"row_after", "LIMIT 1 OFFSET $1", NULL},
     {"cursor_bucket", "($1 + 0e0)", NULL},
 

@@ -58,7 +58,13 @@ static const il_macro macros[] = {
     {"create_temporary", "CREATE TEMPORARY TABLE $table ($definitions) ON COMMIT DROP", NULL},
     /* A row that can stay in its page is updated without touching any index. */
     {"room_for_updates", " WITH (fillfactor = 95)", NULL},
-    {"promote_stage", "ALTER TABLE $stage RENAME TO $table_name", NULL},
+    {"rename_table", "ALTER TABLE $stage RENAME TO $table_name", NULL},
+    {"row_after", "LIMIT 1 OFFSET $1", NULL},
+    {"compares_rows", "", NULL},
+    {"era", "SELECT timeline_id FROM pg_control_checkpoint()", NULL},
+    {"oldest_open", "pg_snapshot_xmin(pg_current_snapshot())::text::bigint", NULL},
+    {"can_tell_since", "SELECT ($oldest_open - $1 BETWEEN 0 AND 1000000000)::int", NULL},
+    {"written_since", "age(xmin) <= age(($1 % 4294967296)::text::xid)", NULL},
     {"analyze", "ANALYZE $stage ($analyzed)", NULL},
     /* With the stock cost of a random page, 1% of a table is merged by scanning all of it. */
     {"tune_merge",

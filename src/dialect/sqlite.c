@@ -29,6 +29,23 @@ static const il_macro macros[] = {
     {"drop_temporary", "DROP TABLE IF EXISTS $table", NULL},
     {"analyze", "ANALYZE $stage", NULL},
 
+    {"row_after", "LIMIT 1 OFFSET $1", NULL},
+    {"compares_rows", "", NULL},
+    {"drafts_with_key", "", NULL},
+    /* An INTEGER PRIMARY KEY takes NULL for the next number, and refuses text. */
+    {"never_numbered", "ifnull($1, 'NULL')", NULL},
+    /* The new way fails if a view already names the table. */
+    {"before_renaming", "PRAGMA legacy_alter_table = ON", NULL},
+    {"rename_table", "ALTER TABLE $stage RENAME TO $table_name", NULL},
+    {"after_renaming", "PRAGMA legacy_alter_table = OFF", NULL},
+    {"attach",
+     "ATTACH 'file:' || replace(replace(replace($file, '%', '%25'), char(63), '%3f'), '#', '%23')"
+     " || char(63) || 'mode=ro' AS $attached",
+     NULL},
+    {"attached", "incload_source", NULL},
+    {"read_attached", "PRAGMA $attached.schema_version", NULL},
+    {"file_version", "PRAGMA data_version", NULL},
+    {"detach", "DETACH $attached", NULL},
     {"list_schemas", "SELECT name FROM pragma_database_list", NULL},
     {"list_tables",
      "SELECT schema, name, 1 FROM pragma_table_list"

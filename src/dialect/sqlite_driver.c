@@ -171,7 +171,9 @@ static const il_macro macros[] = {
      NULL},
     {"session_saved",
      "SELECT 'PRAGMA synchronous = ' || synchronous FROM pragma_synchronous UNION ALL "
-     "SELECT 'PRAGMA foreign_keys = ' || foreign_keys FROM pragma_foreign_keys",
+     "SELECT 'PRAGMA foreign_keys = ' || foreign_keys FROM pragma_foreign_keys UNION ALL "
+     "SELECT 'DROP TABLE IF EXISTS temp.sqlite_stat1'"
+     " WHERE 'sqlite_stat1' NOT IN (SELECT name FROM sqlite_temp_master)",
      NULL},
     /* The driver's own transactions are deferred, and miss a rollback that SQLite makes itself. */
     {"begin_write", "BEGIN IMMEDIATE", NULL},

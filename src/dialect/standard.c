@@ -42,7 +42,16 @@
  *   encloses_defaults    a mark: a column's default needs parentheses to be a date
  *   lacks_arrays         a mark: parameter arrays go to the server row by row
  *   stage_options        in place of table_options, for a stage that is not temporary
- *   promote_stage        renames $stage to $table_name
+ *   rename_table        renames $stage to $table_name, which is $renamed in full; with it
+ *                       before_renaming and after_renaming
+ *   drafts_with_key     a mark: a new table is filled fastest with its key in place
+ *   never_numbered(x)   a key's value, such that NULL is refused
+ *   row_after(n)        after a query: only the row that follows the first n
+ *   compares_rows       a mark: an index serves (a, b) > (1, 2)
+ *   oldest_open, written_since(x), can_tell_since(x), era
+ *                       a snapshot's moment, and the rows written since, within one era
+ *   attach, attached, read_attached, file_version, detach
+ *                       reading another database's $file; see pipeline/attach.c
  *   analyze              refreshes the planner's knowledge of $stage
  *   tune_merge           sets the planner up for a stage that is small beside its target
  *   savepoint, undo, release

@@ -34,8 +34,8 @@ static bool begin_copy_in(copier *c, bool binary)
     il_let(&sql, "stage", stage->table.sql);
     il_let(&sql, "definitions", il_definitions(&sql, stage->table.columns));
     il_let(&sql, "create",
-           stage->promotable ? il_table_ddl(&sql, &stage->table)
-                             : il_expand(&sql, "CREATE UNLOGGED TABLE $stage ($definitions)"));
+           stage->draft.is_on ? il_table_ddl(&sql, &stage->table)
+                              : il_expand(&sql, "CREATE UNLOGGED TABLE $stage ($definitions)"));
     il_let(&sql, "format", binary ? "binary" : "text");
     il_let_list(&sql, "written", c->transfer->written);
     const char *statements = il_expand(
@@ -122,18 +122,6 @@ static bool copy(copier *c)
     return copied && end_copy_in(c);
 }
 
-/* The run publishes only what it has seen to be whole. */
-static bool check_stage(il_stage *stage, uint64_t rows)
-{
-    il_sql sql = il_sql_within(&stage->target->sql);
-    il_let(&sql, "stage", stage->table.sql);
-    if ((uint64_t)il_query_int(&sql, "SELECT COUNT(*) FROM $stage") == rows)
-        return il_ok(sql.cx);
-    return il_fail(sql.cx, INCLOAD_ERROR_DATABASE,
-                   "the stage %s does not hold the rows that were copied into it; run again",
-                   stage->table.label);
-}
-
 il_outcome il_lane_copy(il_transfer *transfer, il_need need)
 {
     il_context *cx = transfer->cx;
@@ -158,10 +146,11 @@ il_outcome il_lane_copy(il_transfer *transfer, il_need need)
         il_db_close_side_session(target);
 
         if (adds) /* it may have committed after all */
-            check_stage(transfer->stage, transfer->stage->rows);
+            il_stage_check_count(transfer->stage);
         return il_ok(cx) ? IL_DECLINED : IL_FAILED;
     }
     transfer->stage->residence = IL_APART;
     transfer->lane = "copy";
-    return adds || check_stage(transfer->stage, transfer->rows_staged) ? IL_CARRIED : IL_FAILED;
+    transfer->is_unchecked = !adds && !transfer->stage->draft.is_kept;
+    return IL_CARRIED;
 }

@@ -1,5 +1,6 @@
 #include "lane/lane.h"
 #include "base/name.h"
+#include "table/draft.h"
 
 bool il_transfer_start(il_transfer *transfer)
 {
@@ -28,20 +29,33 @@ bool il_transfer_count(il_transfer *transfer, uint64_t rows)
     return il_odbc_may_go_on(transfer->cx, &transfer->source->session.odbc);
 }
 
+static bool insert_selected(il_transfer *transfer)
+{
+    il_sql sql = il_select_scope(transfer->cx, transfer->source, &transfer->select);
+    il_let_list(&sql, "guarded",
+                il_draft_bind_insert(&sql, transfer->stage, transfer->select.columns));
+    return il_exec_counted(
+        &sql,
+        "INSERT INTO $stage ($inserted)"
+        " SELECT $guarded[$expr]$constants[, $expr][] FROM $source WHERE $wanted",
+        &transfer->rows_staged);
+}
+
+bool il_transfer_leave_draft(il_transfer *transfer)
+{
+    return transfer->stage->draft.is_keyed && il_failed_with(transfer->cx, INCLOAD_ERROR_DATA) &&
+           il_forgive_refusal(transfer->cx);
+}
+
 static il_outcome same_database(il_transfer *transfer)
 {
-    il_stage *stage = transfer->stage;
-    if (!il_stage_create(stage) || !il_transfer_start(transfer))
+    if (!il_stage_create(transfer->stage) || !il_transfer_start(transfer))
         return IL_FAILED;
-    il_sql sql = il_select_scope(transfer->cx, transfer->source, &transfer->select);
-    il_let(&sql, "stage", stage->table.sql);
-    il_exec_counted(&sql,
-                    "INSERT INTO $stage ($selected)"
-                    " SELECT $selected[$expr] FROM $source WHERE $wanted",
-                    &transfer->rows_staged);
-    il_transfer_count(transfer, transfer->rows_staged);
+    if (!insert_selected(transfer) && il_transfer_leave_draft(transfer) &&
+        il_draft_demote(transfer->stage))
+        insert_selected(transfer);
     transfer->lane = "same-database";
-    return il_ok(sql.cx) ? IL_CARRIED : IL_FAILED;
+    return il_transfer_count(transfer, transfer->rows_staged) ? IL_CARRIED : IL_FAILED;
 }
 
 static bool misses_snapshot(const il_transfer *transfer)
@@ -131,6 +145,8 @@ bool il_transfer_run(il_transfer *transfer)
     if (carried) {
         carried = carry(transfer) == IL_CARRIED;
         transfer->stage->rows += transfer->rows_staged;
+        carried = carried && (!transfer->is_unchecked || il_stage_check_count(transfer->stage));
+        transfer->is_unchecked = false;
         il_buffer_free(&conformer.scratch);
     }
     return carried;

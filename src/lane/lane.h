@@ -32,6 +32,7 @@ typedef struct il_transfer {
     il_columns written; /* the stage's columns, one for each that is selected */
     uint64_t rows_read;
     uint64_t rows_staged;
+    bool is_unchecked; /* another session has made the stage */
     const char *lane;
 } il_transfer;
 
@@ -60,6 +61,9 @@ il_outcome il_copy_values(il_context *cx, incload_db *db, const char *query,
 /* ---- Within this layer ---- */
 
 bool il_transfer_start(il_transfer *transfer);
+/* Whether the failure is a keyed draft's refusal. It is forgiven then, and the draft is to be
+ * demoted. */
+bool il_transfer_leave_draft(il_transfer *transfer);
 /* Counts rows that were read, tells the host, and fails if the run is to stop. */
 bool il_transfer_count(il_transfer *transfer, uint64_t rows);
 /* Where a feed has the selected columns; NULL if it lacks one. */

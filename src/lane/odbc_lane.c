@@ -2,6 +2,7 @@
  * for the target. */
 #include "lane/lane.h"
 #include "odbc/sqlite.h"
+#include "table/draft.h"
 
 enum { PARAMETERS_A_STATEMENT = 500 };
 
@@ -65,9 +66,9 @@ static bool write_literals(writer *w, const il_block *block, size_t first, size_
 static il_prepared *prepare_rows(writer *w, size_t rows)
 {
     il_buffer text = {0};
-    il_expand_into(&text, &w->sql, "INSERT INTO $stage ($written) VALUES ($written[$parameter])");
+    il_expand_into(&text, &w->sql, "INSERT INTO $stage ($inserted) VALUES $row");
     for (size_t row = 1; row < rows; row++)
-        il_expand_into(&text, &w->sql, ", ($written[$parameter])");
+        il_expand_into(&text, &w->sql, ", $row");
     return il_prepared_open(w->sql.cx, &w->sql.session->odbc, il_buffer_finish(w->sql.cx, &text),
                             rows * w->width);
 }
@@ -154,11 +155,56 @@ static bool write_what_fits(writer *w, const il_block *block, size_t first, size
                : il_refuse_value(w->transfer, block, first, column, refused_by_database);
 }
 
+static bool prepare(writer *w)
+{
+    il_sql *sql = &w->sql;
+    il_odbc *odbc = &sql->session->odbc;
+    il_columns written = il_columns_copy(sql->cx, w->transfer->written);
+    IL_EACH (column, written)
+        column->expr = il_expand_for(sql, column, "$parameter");
+    il_let_list(sql, "written", il_draft_bind_insert(sql, w->transfer->stage, written));
+    il_let_template(sql, "row", "($written[$expr]$constants[, $expr][])");
+    if (odbc->sqlite && !w->transfer->odbc_only)
+        w->direct = il_sqlite_prepare(sql->cx, odbc,
+                                      il_expand(sql, "INSERT INTO $stage ($inserted) VALUES $row"));
+    else if (w->way == IL_WRITE_LITERALS)
+        w->single = il_prepared_open(
+            sql->cx, odbc, il_expand(sql, "INSERT INTO $stage ($inserted) SELECT $written[$expr]"),
+            w->width);
+    else
+        w->single = prepare_rows(w, 1);
+    return il_ok(sql->cx);
+}
+
+static void unprepare(writer *w)
+{
+    il_sqlite_close(w->direct);
+    il_prepared_close(w->single);
+    il_prepared_close(w->multiple);
+    w->direct = NULL;
+    w->single = w->multiple = NULL;
+}
+
+/* A block that the draft refuses goes to the ordinary stage, after the rows so far. */
+static bool write_to_draft(writer *w, const il_block *block)
+{
+    if (write_range(w, block, 0, block->rows))
+        return il_exec(&w->sql, "$release") && il_exec(&w->sql, "$savepoint");
+    if (!il_transfer_leave_draft(w->transfer))
+        return false;
+    unprepare(w);
+    return il_exec(&w->sql, "$undo") && il_exec(&w->sql, "$release") &&
+           il_draft_demote(w->transfer->stage) && prepare(w) && il_exec(&w->sql, "$savepoint");
+}
+
 static bool write_block(void *self, const il_block *block)
 {
     writer *w = self;
+    const il_draft *draft = &w->transfer->stage->draft;
     if (w->transfer->rejects && il_sql_has(&w->sql, "undo"))
         return write_what_fits(w, block, 0, block->rows);
+    if (draft->is_keyed && (!write_to_draft(w, block) || draft->is_keyed))
+        return il_ok(w->sql.cx);
     w->refused = !write_range(w, block, 0, block->rows);
     return !w->refused;
 }
@@ -174,20 +220,7 @@ static bool open_writer(writer *w, il_transfer *transfer)
     w->group = PARAMETERS_A_STATEMENT / w->width + 1;
     w->values = il_alloc(cx, w->group * w->width, sizeof *w->values);
     w->literals = il_alloc(cx, w->width, sizeof *w->literals);
-    il_let(&w->sql, "stage", transfer->stage->table.sql);
-    il_let_list(&w->sql, "written", transfer->written);
-    if (session->odbc.sqlite && !transfer->odbc_only)
-        w->direct = il_sqlite_prepare(
-            cx, &session->odbc,
-            il_expand(&w->sql, "INSERT INTO $stage ($written) VALUES ($written[?])"));
-    else if (w->way == IL_WRITE_LITERALS)
-        w->single = il_prepared_open(
-            cx, &session->odbc,
-            il_expand(&w->sql, "INSERT INTO $stage ($written) SELECT $written[$parameter]"),
-            w->width);
-    else
-        w->single = prepare_rows(w, 1);
-    return transfer->rejects ? il_ok(cx) : il_exec_if_known(&w->sql, "$savepoint");
+    return prepare(w) && (transfer->rejects || il_exec_if_known(&w->sql, "$savepoint"));
 }
 
 /* Some values only the database can judge, such as JSON. Its message names neither the key nor,
@@ -223,10 +256,8 @@ il_outcome il_lane_odbc(il_transfer *transfer)
         find_culprit(&w, &block);
     if (w.direct)
         transfer->lane = "sqlite";
-    il_sqlite_close(w.direct);
     il_block_free(&block);
-    il_prepared_close(w.single);
-    il_prepared_close(w.multiple);
+    unprepare(&w);
     for (size_t i = 0; w.literals && i < w.width; i++)
         il_buffer_free(&w.literals[i]);
     return il_ok(cx) ? IL_CARRIED : IL_FAILED;

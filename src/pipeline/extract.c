@@ -141,14 +141,30 @@ static bool digests_agree(il_load *load)
     return agree;
 }
 
+/* A draft that gets its name only after the commit would leave the host's own SQL no target. */
+static bool offer_draft(il_load *load)
+{
+    bool hidden = load->checkpoints.step > 0;
+    if (hidden && !load->is_run_whole && !load->target.db->session.facts.transactional_ddl)
+        return true;
+    return il_merge_offer_draft(&load->merge, hidden);
+}
+
+static bool carry_out(il_load *load, il_transfer *transfer)
+{
+    il_part *parts = load->reading.plan.parts;
+    if (load->checkpoints.step)
+        return il_checkpoints_extract(load, transfer);
+    return parts ? il_transfer_parts(transfer, parts) : il_transfer_run(transfer);
+}
+
 static bool extract_planned(il_load *load)
 {
     il_merge *merge = &load->merge;
-    il_plan *plan = &load->reading.plan;
     il_transfer transfer = il_load_transfer(load, &merge->stages[IL_STAGE], il_merge_select(merge));
-    if (il_load_add_sieve(load, &transfer) &&
-        (plan->parts ? il_transfer_parts(&transfer, plan->parts) : il_transfer_run(&transfer))) {
-        load->report->lane = transfer.lane;
+    bool is_attached = il_load_read_attached(load, &transfer);
+    if (offer_draft(load) && il_load_add_sieve(load, &transfer) && carry_out(load, &transfer)) {
+        load->report->lane = is_attached ? "attach" : transfer.lane;
         (load->sifted ? finish_sifting : follow_moved_rows)(load, &transfer);
     }
     merge->counts.rows[INCLOAD_ROWS_READ] += transfer.rows_read;

@@ -7,12 +7,13 @@
 #include "lane/once.h"
 #include "lane/rejects.h"
 #include "lane/sieve.h"
+#include "pipeline/checkpoint.h"
 #include "pipeline/control.h"
 #include "pipeline/pipeline.h"
 #include "pipeline/report.h"
 #include "strategy/merge.h"
 
-typedef struct il_load {
+struct il_load {
     incload_pipeline *pipeline;
     struct il_load *next;
     il_context *cx;
@@ -54,7 +55,12 @@ typedef struct il_load {
     bool spoils_digests;
     bool sifted;
     bool tallies_staged;
-} il_load;
+
+    il_checkpoints checkpoints;
+    bool is_run_whole; /* the host takes no step between the others */
+    bool is_attached;
+    const char *attached_version; /* of the source's file, before that */
+};
 
 /* ---- load.c ---- */
 
@@ -75,6 +81,15 @@ bool il_load_plan(il_load *load);
 /* A transfer with the host's filters. */
 il_transfer il_load_transfer(il_load *load, il_stage *stage, il_select select);
 bool il_load_extract(il_load *load);
+
+/* ---- attach.c ---- */
+
+bool il_load_can_attach(const il_load *load);
+/* Just before the source's snapshot is taken. */
+bool il_load_attach(il_load *load);
+/* Points the transfer at the attached file, if that has the snapshot's rows. */
+bool il_load_read_attached(il_load *load, il_transfer *transfer);
+void il_load_detach(il_load *load);
 
 /* ---- snapshot.c ---- */
 
@@ -104,6 +119,8 @@ void il_load_note_supplied(il_load *load);
 
 /* ---- narrate.c ---- */
 
+/* About how many rows of the source's table meet a condition, which may be NULL. */
+uint64_t il_load_count_rows(il_load *load, const char *where);
 void il_load_estimate(il_load *load);
 void il_load_tell_progress(void *self, uint64_t more_rows);
 void il_load_tell_drift(const il_load *load);

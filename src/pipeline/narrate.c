@@ -55,28 +55,32 @@ void il_load_tell_progress(void *self, uint64_t more_rows)
                       load->rows_so_far, load->expected_rows);
 }
 
+uint64_t il_load_count_rows(il_load *load, const char *where)
+{
+    il_sql sql = il_table_scope(&load->origin.sql, &load->origin.table);
+    bool is_whole = !where && !load->origin.partitioned_by;
+    il_let(&sql, "within", load->origin.within);
+    il_let(&sql, "wanted", where ? where : "1 = 1");
+    int64_t rows =
+        is_whole && il_sql_has(&sql, "estimate_rows") ? il_query_int(&sql, "$estimate_rows") : 0;
+    if (rows < WORTH_ESTIMATING)
+        rows = il_query_int(&sql, "SELECT COUNT(*) FROM $source WHERE $within AND $wanted");
+    return (uint64_t)rows;
+}
+
 /* Counting a query would run it twice. */
 void il_load_estimate(il_load *load)
 {
     const il_plan *plan = &load->reading.plan;
-    const il_table *table = &load->origin.table;
-    il_sql sql = il_table_scope(&load->origin.sql, table);
+    const char *filter = load->origin.filter;
     if (!load->control || !load->control->progress || plan->idle)
         return;
     load->expected_rows = plan->rows;
-    if (!table->exists || (plan->parts && plan->scope != IL_SCOPE_ALL))
-        return;
-    il_let(&sql, "within", load->origin.within);
-    il_let(&sql, "planned", plan->where);
-    il_let(&sql, "filter", load->origin.filter ? load->origin.filter : "1 = 1");
-    bool is_whole =
-        plan->scope == IL_SCOPE_ALL && !load->origin.filter && !load->origin.partitioned_by;
-    int64_t rows =
-        is_whole && il_sql_has(&sql, "estimate_rows") ? il_query_int(&sql, "$estimate_rows") : 0;
-    if (rows < WORTH_ESTIMATING)
-        rows = il_query_int(
-            &sql, "SELECT COUNT(*) FROM $source WHERE $within AND ($planned) AND $filter");
-    load->expected_rows = (uint64_t)rows;
+    if (load->origin.table.exists && (!plan->parts || plan->scope == IL_SCOPE_ALL))
+        load->expected_rows = il_load_count_rows(
+            load, plan->scope == IL_SCOPE_ALL ? filter
+                                              : il_join(load->cx, filter, " AND ",
+                                                        il_format(load->cx, "(%s)", plan->where)));
 }
 
 void il_load_tell_drift(const il_load *load)

@@ -28,8 +28,9 @@ static bool plan_comparison(il_load *load)
 static bool drop_stages_of_crashed_runs(il_load *load)
 {
     const il_stage *stages = load->merge.stages;
-    const char *suffixes = il_format(load->cx, "%s%s", load->merge.sifts ? IL_KEYS_SUFFIX : "",
-                                     stages[IL_FILLING].target ? "f" : "");
+    const char *suffixes = il_format(
+        load->cx, "%s%s%s", load->checkpoints.was_stored ? IL_PATCH_SUFFIX IL_PRESENT_SUFFIX : "",
+        load->merge.sifts ? IL_KEYS_SUFFIX : "", stages[IL_FILLING].target ? "f" : "");
     if (load->target.db->session.dialect->speaks_libpq && !load->target.is_virtual &&
         il_stage_find_leftovers(&load->target, suffixes))
         il_stage_drop_leftovers(&load->target);

@@ -1,5 +1,6 @@
 /* The end of a load: its state, its log entry and its report, and what is tidied up afterwards. */
 #include "pipeline/load.h"
+#include "table/draft.h"
 
 bool il_load_save_position(il_load *load)
 {
@@ -25,10 +26,10 @@ static bool has_anything_to_record(const il_load *load)
 {
     const il_reading *reading = &load->reading;
     const uint64_t *rows = load->merge.counts.rows;
-    return !reading->plan.polls || load->pipeline->rebind || !load->state.bond.source ||
-           load->merge.starts_over || load->merge.wrote || rows[INCLOAD_ROWS_INSERTED] ||
-           rows[INCLOAD_ROWS_UPDATED] || rows[INCLOAD_ROWS_DELETED] ||
-           rows[INCLOAD_ROWS_REJECTED] ||
+    return !reading->plan.polls || load->checkpoints.was_stored || load->pipeline->rebind ||
+           !load->state.bond.source || load->merge.starts_over || load->merge.wrote ||
+           rows[INCLOAD_ROWS_INSERTED] || rows[INCLOAD_ROWS_UPDATED] ||
+           rows[INCLOAD_ROWS_DELETED] || rows[INCLOAD_ROWS_REJECTED] ||
            (!reading->plan.idle && !il_same_text(load->columns_seen, load->state.columns_seen)) ||
            !il_same_text(reading->after.mark, load->state.position.mark) ||
            !il_same_text(reading->after.progress, load->state.position.progress);
@@ -52,6 +53,8 @@ bool il_load_save(il_load *load)
         .started = load->merge.started, .batch = load->merge.time, .counts = load->merge.counts};
     for (size_t i = 0; i < IL_STAGES; i++)
         il_stage_drop(&load->merge.stages[i]);
+    if (load->checkpoints.step && !il_draft_awaits_name(&load->merge.stages[IL_STAGE]))
+        load->state.checkpoint = NULL;
     load->records = !load->is_dry && has_anything_to_record(load) && load->target.table.exists;
     bool only_moves_on =
         load->reading.plan.idle && load->state.bond.source && !load->pipeline->rebind;
@@ -78,10 +81,13 @@ bool il_load_uninstall(il_load *load)
         return false;
     load->reading.before = state->position;
     load->origin = (il_origin){.db = load->source_db};
-    if (!il_reading_uninstall(&load->reading))
+    bool had_checkpoint = state->checkpoint != NULL;
+    load->target.state = state;
+    if (!il_checkpoints_discard(load) || !il_reading_uninstall(&load->reading))
         return false;
     state->position = (il_position){0};
-    return !state->stored || !load->pipeline->capture->kind->uninstall || il_state_write(state);
+    return !state->stored || !(load->pipeline->capture->kind->uninstall || had_checkpoint) ||
+           il_state_write(state);
 }
 
 /* A run that found the target busy, or was stopped, must not wait for it again. */
@@ -113,6 +119,7 @@ void il_load_clean_up(il_load *load, bool committed)
     il_rejects_close(&load->rejects);
     il_once_close(&load->once);
     il_origin_close(&load->origin);
+    il_load_detach(load);
     il_target_drop_shadows(&load->target);
     il_spread_leave(&load->target.spread, &load->target.sql);
     for (size_t i = 0; i < IL_STAGES; i++)

@@ -36,7 +36,8 @@ static bool build_early(il_load *load)
         return true;
     load->awaits_stages = il_stages_precede_transaction(&load->target) && !target->is_virtual;
     bool shared = target->partition.count && !target->table.exists && !load->is_dry;
-    return (target->db->session.facts.transactional_ddl && !shared) || il_merge_build(&load->merge);
+    return ((target->db->session.facts.transactional_ddl || load->checkpoints.step) && !shared) ||
+           il_merge_build(&load->merge);
 }
 
 static bool shadow(il_load *load)
@@ -67,9 +68,11 @@ static bool build(incload_run *run)
 static bool begin(incload_run *run)
 {
     return il_run_connect(run) && il_run_lock(run) && il_run_each(run, il_load_prepare) &&
-           il_run_each(run, shadow) && keeping_statements(run, build) &&
-           il_run_each(run, stage_early) && il_run_each(run, il_load_sample) &&
-           il_run_begin_snapshots(run) && il_run_each(run, il_load_plan);
+           il_run_each(run, il_checkpoints_prepare) && il_run_each(run, shadow) &&
+           keeping_statements(run, build) && il_run_each(run, stage_early) &&
+           il_run_each(run, il_load_sample) && il_run_each(run, il_load_attach) &&
+           il_run_begin_snapshots(run) && il_run_each(run, il_load_plan) &&
+           il_run_each(run, il_checkpoints_confirm);
 }
 
 static bool extract(incload_run *run)
@@ -102,7 +105,7 @@ static bool commit(incload_run *run)
     else if (!il_db_commit(cx, run->target))
         IL_EACH_LOAD (load, run)
             il_spread_explain_commit(&load->target.spread, cx);
-    return il_ok(cx);
+return il_run_each(run, il_checkpoints_publish);
 }
 
 static bool acknowledge(incload_run *run)
@@ -189,6 +192,9 @@ incload_status incload_run_complete(incload_run *run, incload_error **error)
     static incload_status (*const steps[])(incload_run *, incload_error **) = {
         incload_run_begin, incload_run_extract, incload_run_merge, incload_run_commit};
     incload_status status = INCLOAD_OK;
+    if (run)
+        IL_EACH_LOAD (load, run)
+            load->is_run_whole = run->done == INCLOAD_STEP_NONE;
     for (size_t i = 0; i < IL_COUNT(steps) && status == INCLOAD_OK; i++)
         status = steps[i](run, error);
     return status;
@@ -223,7 +229,7 @@ const char *incload_run_get_stage(const incload_run *run, const incload_pipeline
     const il_load *load = load_of(run, pipeline);
     bool staged = load && is_under_way(run) && run->done == INCLOAD_STEP_EXTRACT &&
                   !load->reading.plan.idle && !load->target.is_virtual;
-    return staged ? load->merge.stages[IL_STAGE].table.sql : NULL;
+    return staged ? il_stage_name(&load->merge.stages[IL_STAGE]) : NULL;
 }
 
 const incload_report *incload_run_get_report(const incload_run *run,

@@ -3,6 +3,7 @@
 
 #include "base/digest.h"
 #include "base/name.h"
+#include "table/draft.h"
 
 static il_tally tally(il_load *load, const il_table *table, il_columns columns, const char *where)
 {
@@ -62,14 +63,13 @@ static const char *describe(il_load *load, const il_select *select, il_tally tar
                      il_tally_text(cx, target_rows));
 }
 
-/* A stage that becomes the target is the fastest first load, and digests would only slow it. */
 bool il_load_add_sieve(il_load *load, il_transfer *transfer)
 {
     il_merge *merge = &load->merge;
     il_digest_log stored;
-    bool stays_inside = load->source_db == load->target.db && !transfer->odbc_only;
+    bool stays_inside = transfer->source == load->target.db && !transfer->odbc_only;
     if (!merge->sifts || stays_inside || transfer->is_once || transfer->feed || load->is_dry ||
-        load->compares || transfer->stage->promotable ||
+        load->compares || load->checkpoints.step ||
         (merge->kernel->is_latest && !merge->kernel->is_latest(merge)) ||
         !il_digest_log_read(&load->state, &stored))
         return il_ok(load->cx);
@@ -83,8 +83,21 @@ bool il_load_add_sieve(il_load *load, il_transfer *transfer)
                         describe(load, &load->select, load->target_rows));
 }
 
+/* The host's SQL finds a target and a stage that are apart, in a transaction that commits once. */
+static void make_way_for_host(il_load *load, incload_step done)
+{
+    il_stage *stage = &load->merge.stages[IL_STAGE];
+    if (done == INCLOAD_STEP_BEGIN)
+        il_checkpoints_give_up(load);
+    if (done == INCLOAD_STEP_BEGIN && il_draft_needs_target(&load->target))
+        load->merge.may_promote = false;
+    if (done == INCLOAD_STEP_EXTRACT && stage->residence == IL_IN_TARGET)
+        il_draft_demote(stage);
+}
+
 void il_load_expect_host_sql(il_load *load, const char *statement, incload_step done)
 {
+    make_way_for_host(load, done);
     const char *table = il_name_lower(load->cx, load->target.table.name);
     load->spoils_digests |= strstr(il_name_lower(load->cx, statement), table) != NULL;
     if (done == INCLOAD_STEP_EXTRACT && load->sifted && !load->merge.edited)

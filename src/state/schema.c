@@ -20,6 +20,7 @@ static const il_layout state_table = {"state",
                                        {"columns_seen", IL_FIELD_TEXT},
                                        {"mark", IL_FIELD_TEXT},
                                        {"progress", IL_FIELD_TEXT},
+                                       {"checkpoint_notes", IL_FIELD_TEXT},
                                        {"serial", IL_FIELD_COUNT},
                                        {"had_rows", IL_FIELD_COUNT},
                                        {"created", IL_FIELD_COUNT}}};

@@ -32,7 +32,8 @@ bool il_state_read(il_state *state)
     il_rows row;
     if (!query(state,
                "SELECT source_database, source, key_columns, cursor_column, strategy,"
-               "       mark, progress, columns_loaded, serial, had_rows, created, columns_seen"
+               "       mark, progress, columns_loaded, serial, had_rows, created, columns_seen,"
+               " checkpoint_notes"
                " FROM $state WHERE id = $id",
                &row))
         return false;
@@ -46,6 +47,7 @@ bool il_state_read(il_state *state)
     state->had_rows = il_rows_int(&row, 0, 9) != 0;
     state->created = il_rows_int(&row, 0, 10) != 0;
     state->columns_seen = il_rows_at(&row, 0, 11);
+    state->checkpoint = il_rows_at(&row, 0, 12);
     return true;
 }
 
@@ -172,10 +174,24 @@ bool il_state_note_created(il_state *state)
             il_exec(&state->sql, "UPDATE $state SET created = 1 WHERE id = $id"));
 }
 
+static bool update(il_state *state, il_sql *sql, const char *assignments)
+{
+    uint64_t rows = 0;
+    il_let_template(sql, "assignments", assignments);
+    il_let_value(sql, "checkpoint", state->checkpoint);
+    il_let_count(sql, "serial", (uint64_t)state->serial++ + state->claimed);
+    return insert_row(state) &&
+           il_exec_counted(
+               sql,
+               "UPDATE $state SET $assignments checkpoint_notes = $checkpoint, serial = serial + 1"
+               " WHERE id = $id AND serial = $serial",
+               &rows) &&
+           (rows == 1 || fail_overtaken(state));
+}
+
 bool il_state_write(il_state *state)
 {
     il_sql sql = il_sql_within(&state->sql);
-    uint64_t rows = 0;
     il_let_value(&sql, "source_database", state->bond.source_database);
     il_let_value(&sql, "source", state->bond.source);
     il_let_value(&sql, "key", state->bond.key);
@@ -187,15 +203,17 @@ bool il_state_write(il_state *state)
     il_let_value(&sql, "progress", state->position.progress);
     il_let_count(&sql, "had_rows", state->had_rows);
     il_let_count(&sql, "created", state->created);
-    il_let_count(&sql, "serial", (uint64_t)state->serial + state->claimed);
-    return insert_row(state) &&
-           il_exec_counted(&sql,
-                           "UPDATE $state SET target = $target, source_database = $source_database,"
-                           "       source = $source, key_columns = $key, cursor_column = $cursor,"
-                           "       strategy = $strategy, columns_loaded = $columns, mark = $mark,"
-                           "       progress = $progress, had_rows = $had_rows, created = $created,"
-                           " columns_seen = $columns_seen, serial = serial + 1"
-                           " WHERE id = $id AND serial = $serial",
-                           &rows) &&
-           (rows == 1 || fail_overtaken(state));
+    return update(state, &sql,
+                  "target = $target, source_database = $source_database,"
+                  " source = $source, key_columns = $key, cursor_column = $cursor,"
+                  " strategy = $strategy, columns_loaded = $columns, mark = $mark,"
+                  " progress = $progress, had_rows = $had_rows, created = $created,"
+                  " columns_seen = $columns_seen,");
+}
+
+bool il_state_checkpoint(il_state *state, const char *checkpoint)
+{
+    il_sql sql = il_sql_within(&state->sql);
+    state->checkpoint = checkpoint;
+    return update(state, &sql, "");
 }

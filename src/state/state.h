@@ -36,6 +36,7 @@ typedef struct il_state {
     int64_t serial; /* counts the commits */
     il_bond bond;
     il_position position;
+    const char *checkpoint;   /* of a first load that is under way; see pipeline/checkpoint.h */
     const char *columns;      /* those that the first load had, one a line */
     const char *columns_seen; /* see table/drift.h */
     bool had_rows;            /* the last run left the target with rows */
@@ -69,5 +70,7 @@ bool il_state_target_is_ours(il_state *state);
 bool il_state_note_created(il_state *state);
 
 bool il_state_write(il_state *state);
+/* Writes only that. */
+bool il_state_checkpoint(il_state *state, const char *checkpoint);
 
 #endif

@@ -29,7 +29,8 @@ static bool shape(il_merge *merge, il_columns key)
     target->indexed = il_target_columns(target, indexed, "capture");
     il_let(&merge->sql, "live", "1 = 1");
     il_let(&merge->sql, "current", "1 = 1");
-    merge->may_promote = !merge->batch_column;
+    merge->may_promote = true;
+    merge->first_values = merge->on_insert;
     if (merge->batch_column && !il_batches_shape(merge, (il_columns){0}, (il_columns){0}))
         return false;
     il_stage_declare(&merge->stages[IL_STAGE], target, "",
@@ -113,4 +114,9 @@ static bool apply(il_merge *merge)
                           merge->on_insert, &merge->counts.rows[INCLOAD_ROWS_INSERTED]);
 }
 
-const il_kernel il_kernel_append = {.shape = shape, .apply = apply};
+static bool adopt(il_merge *merge)
+{
+    return !merge->batch_column || (il_batches_consult(merge) && il_calendar_record(merge));
+}
+
+const il_kernel il_kernel_append = {.shape = shape, .apply = apply, .adopt = adopt};

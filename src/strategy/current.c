@@ -87,7 +87,8 @@ static bool shape(il_merge *merge, il_columns key)
     if (!check_key(merge, key) || !shape_columns(merge, key) ||
         (by_batch(merge) && !il_batches_shape(merge, target->loaded, merge->key)))
         return false;
-    merge->may_promote = !by_batch(merge);
+    merge->may_promote = true;
+    merge->first_values = il_with_flag(merge, merge->on_insert, false);
     merge->appetite.deletes = deletes && key.count;
     merge->appetite.departures =
         merge->appetite.deletes &&
@@ -289,11 +290,21 @@ static bool finish(il_merge *merge)
            (!by_batch(merge) || finish_batch(merge));
 }
 
-const il_kernel il_kernel_mirror = {
-    .shape = shape, .arrange = arrange, .clear = clear, .apply = apply, .finish = finish};
+static bool adopt(il_merge *merge)
+{
+    return !by_batch(merge) || (il_batches_consult(merge) && finish_batch(merge));
+}
+
+const il_kernel il_kernel_mirror = {.shape = shape,
+                                    .arrange = arrange,
+                                    .clear = clear,
+                                    .apply = apply,
+                                    .finish = finish,
+                                    .adopt = adopt};
 const il_kernel il_kernel_upsert = {.needs_key = true,
                                     .shape = shape,
                                     .arrange = arrange,
                                     .clear = clear,
                                     .apply = apply,
-                                    .finish = finish};
+                                    .finish = finish,
+                                    .adopt = adopt};

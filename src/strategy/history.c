@@ -42,17 +42,30 @@ static bool check_before_open_end(il_merge *merge)
     return il_ok(merge->sql.cx);
 }
 
-static bool open_versions(il_merge *merge, const char *rows)
+static il_columns opening(il_merge *merge, const char *start)
 {
     il_sql *sql = &merge->sql;
     il_columns own = il_columns_copy(sql->cx, merge->on_insert);
     il_columns_add(sql->cx, &own,
-                   &(il_column){.name = merge->intervals.from.name,
-                                .expr = il_expand(sql, "$s.incload_time")});
+                   &(il_column){.name = merge->intervals.from.name, .expr = il_expand(sql, start)});
     il_columns_add(
         sql->cx, &own,
         &(il_column){.name = merge->intervals.to.name, .expr = il_expand(sql, "$open_end")});
-    return il_insert_rows(merge, rows, merge->target->loaded, il_with_flag(merge, own, true),
+    return il_with_flag(merge, own, true);
+}
+
+static bool shape(il_merge *merge, il_columns key)
+{
+    if (!il_history_shape(merge, key))
+        return false;
+    merge->may_promote = merge->time && !merge->time_column;
+    merge->first_values = opening(merge, "$at");
+    return il_ok(merge->sql.cx);
+}
+
+static bool open_versions(il_merge *merge, const char *rows)
+{
+    return il_insert_rows(merge, rows, merge->target->loaded, opening(merge, "$s.incload_time"),
                           &merge->counts.rows[INCLOAD_ROWS_INSERTED]);
 }
 
@@ -134,19 +147,34 @@ static bool note_rejected_keys(il_merge *merge)
                : il_ok(sql.cx);
 }
 
+static bool consult(il_merge *merge, bool is_new)
+{
+    return (!is_new || take_over(merge)) && check_before_open_end(merge) &&
+           il_calendar_consult(merge,
+                               merge->time ? "$at" : "(SELECT MIN(incload_time) FROM $stage)");
+}
+
+static bool record(il_merge *merge)
+{
+    return note_rejected_keys(merge) && il_calendar_record(merge) &&
+           il_calendar_prune(merge, merge->untracked.count ? "$is_superseded" : "1 = 1");
+}
+
 static bool apply(il_merge *merge)
 {
     bool is_new = !il_calendar_is_open(merge);
-    if (!il_settle_duplicates(merge) || !il_check_key_spelling(merge) ||
-        (is_new && !take_over(merge)) || !check_before_open_end(merge) ||
-        !il_calendar_consult(merge, merge->time ? "$at" : "(SELECT MIN(incload_time) FROM $stage)"))
+    if (!il_settle_duplicates(merge) || !il_check_key_spelling(merge) || !consult(merge, is_new))
         return false;
     if (is_new && merge->target->is_empty && merge->time)
         start_history(merge);
     else if (stage_missing_keys(merge))
         (!is_new && only_extends(merge) ? extend_history : il_splice)(merge);
-    return note_rejected_keys(merge) && il_calendar_record(merge) &&
-           il_calendar_prune(merge, merge->untracked.count ? "$is_superseded" : "1 = 1");
+    return record(merge);
+}
+
+static bool adopt(il_merge *merge)
+{
+    return consult(merge, true) && record(merge);
 }
 
 static bool is_latest(il_merge *merge)
@@ -159,4 +187,4 @@ static bool is_latest(il_merge *merge)
 }
 
 const il_kernel il_kernel_history = {
-    .needs_key = true, .shape = il_history_shape, .apply = apply, .is_latest = is_latest};
+    .needs_key = true, .shape = shape, .apply = apply, .adopt = adopt, .is_latest = is_latest};

@@ -1,6 +1,7 @@
 #include "strategy/merge.h"
 
 #include "strategy/placement.h"
+#include "table/draft.h"
 
 enum {
     DELTAS = 1 << IL_SCOPE_NONE,
@@ -140,9 +141,20 @@ il_select il_merge_select(il_merge *merge)
         if (merge->stages[i].residence == IL_NOT_MADE)
             merge->stages[i].table.columns =
                 il_columns_minus(cx, merge->stages[i].table.columns, merge->of_changes);
-    if (merge->may_promote && !merge->reads_operations && !ordered && !merge->comparison)
-        il_stage_offer_as_target(&merge->stages[IL_STAGE]);
     return select;
+}
+
+/* A keyed draft's refusals would be taken for bad rows. */
+bool il_merge_offer_draft(il_merge *merge, bool hidden)
+{
+    il_target *target = merge->target;
+    bool is_keyed = il_draft_needs_target(target);
+    if (!merge->may_promote || merge->reads_operations || merge->plan->ordered ||
+        merge->comparison || target->is_virtual || (is_keyed && merge->rejects) ||
+        !il_draft_offer(&merge->stages[IL_STAGE], merge->first_values, hidden))
+        return il_ok(merge->sql.cx);
+    return !is_keyed || hidden || !target->db->session.facts.transactional_ddl ||
+           il_merge_build(merge);
 }
 
 bool il_merge_keeps_key_spelling(const il_merge *merge)
@@ -271,6 +283,14 @@ static bool take_step(il_merge *merge, bool (*step)(il_merge *))
     return false;
 }
 
+static bool adopt(il_merge *merge)
+{
+    merge->is_done = true;
+    merge->counts.rows[INCLOAD_ROWS_INSERTED] = merge->stages[IL_STAGE].rows;
+    il_let_template(&merge->sql, "stage", "$target");
+    return merge->kernel->adopt(merge);
+}
+
 static bool make_ready(il_merge *merge)
 {
     il_sql *sql = &merge->sql;
@@ -281,13 +301,12 @@ static bool make_ready(il_merge *merge)
         stage->rows = (uint64_t)il_query_int(sql, "SELECT COUNT(*) FROM $stage");
     if (!built)
         il_ledger_build(merge);
-    merge->is_done = stage->promotable && il_stage_promote(stage);
-    if (merge->is_done)
-        merge->counts.rows[INCLOAD_ROWS_INSERTED] = stage->rows;
-    if (merge->is_done || !(built || il_target_build(merge->target)))
-        return il_ok(sql->cx);
     if (merge->starts_over && merge->ledger.exists)
         il_ledger_delete(merge, "1 = 1");
+    if (stage->draft.is_on && il_draft_promote(stage))
+        return adopt(merge);
+    if (!(built || il_target_build(merge->target)))
+        return false;
     return il_merge_study_stage(merge) && il_ordered_resolve(merge) && il_check_nulls(merge) &&
            il_stage_lost_keys(merge) && (!merge->comparison || il_compare(merge)) &&
            il_backfill(merge);

@@ -23,6 +23,8 @@ typedef struct il_kernel {
     bool (*apply)(il_merge *merge);
     bool (*finish)(il_merge *merge); /* deletes the rest */
 
+    /* In place of those steps, once a draft has become the target. */
+    bool (*adopt)(il_merge *merge);
     /* Optional: whether no later snapshot has been loaded. */
     bool (*is_latest)(il_merge *merge);
 } il_kernel;
@@ -35,10 +37,14 @@ enum {
     IL_WORKED,   /* their observations, or their rival batches */
     IL_KEPT,     /* the keys of rejected rows */
     IL_FILLING,  /* the whole source, for the values of a new column */
+    IL_PATCH,    /* what has changed since a first load broke off */
+    IL_PRESENT,  /* the keys that the source still has then */
     IL_STAGES
 };
 
 #define IL_KEYS_SUFFIX "k"
+#define IL_PATCH_SUFFIX "p"
+#define IL_PRESENT_SUFFIX "q"
 
 /* What the ledger says of the time that is being loaded. */
 typedef struct il_calendar {
@@ -109,6 +115,7 @@ struct il_merge {
     bool sifts;            /* unchanged rows need not be staged; $current are those compared */
     bool has_key_index;    /* a history table's key is the key and the start */
     bool may_promote;
+    il_columns first_values; /* of the target's other columns, in the rows of a first load */
 
     /* Set on the way. */
     bool reads_operations; /* else every staged row is a put */
@@ -143,6 +150,8 @@ bool il_merge_create_stages(il_merge *merge);
 /* The change rows that the plan gives this strategy. */
 il_select il_merge_select(il_merge *merge);
 
+/* After that: lets the stage be a draft, if its rows can be the target's as they are. */
+bool il_merge_offer_draft(il_merge *merge, bool hidden);
 /* Numbers in the stage IL_KEYS the keys that the target has in the range, and the stage lacks. */
 bool il_merge_list_strays(il_merge *merge);
 

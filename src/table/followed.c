@@ -104,3 +104,23 @@ bool il_origin_evaluates(const il_origin *origin, const il_column *column)
         text = il_join(cx, text, " ", computed->expr);
     return il_query_mentions(cx, text, column->name);
 }
+
+const char *il_origin_meanings(const il_origin *origin)
+{
+    il_sql sql = il_table_scope(&origin->sql, &origin->table);
+    il_columns named = il_columns_copy(sql.cx, il_origin_stored(origin));
+    il_buffer words = {0};
+    il_rows rows = {0};
+    IL_EACH (column, named)
+        column->expr = il_origin_chosen(origin, column) || il_origin_evaluates(origin, column)
+                           ? il_quote_value(&sql, column->name)
+                           : "NULL";
+    il_let_list(&sql, "named", named);
+    if (il_sql_has(&sql, "list_meanings"))
+        il_query(&sql, "$list_meanings", &rows);
+    for (size_t row = 0; row < rows.count; row++)
+        il_buffer_add_text(
+            &words,
+            il_format(sql.cx, "<%s>", il_rows_at(&rows, row, 0) ? il_rows_at(&rows, row, 0) : ""));
+    return il_buffer_finish(sql.cx, &words);
+}

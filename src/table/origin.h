@@ -100,6 +100,8 @@ il_column *il_origin_change_column(const il_origin *origin, size_t which);
 bool il_origin_is_change_column(const il_origin *origin, const il_column *column);
 /* Whether a filter, flag or expression may use the column. */
 bool il_origin_evaluates(const il_origin *origin, const il_column *column);
+/* Words in angle brackets; see $list_meanings. */
+const char *il_origin_meanings(const il_origin *origin);
 /* Chooses the change columns that an audit trail has. */
 bool il_origin_choose_trail(il_origin *origin);
 /* A relation that stands in for the table: a SELECT that ends in @p rest, with the expressions

@@ -2,6 +2,7 @@
 
 #include "base/digest.h"
 #include "base/name.h"
+#include "table/draft.h"
 
 #include <strings.h>
 
@@ -43,20 +44,6 @@ void il_stage_declare(il_stage *stage, il_target *target, const char *suffix, il
         column->not_null = false;
 }
 
-void il_stage_offer_as_target(il_stage *stage)
-{
-    il_target *target = stage->target;
-    if (target->table.exists || target->partition.count ||
-        !il_sql_has(&target->sql, "promote_stage") ||
-        target->table.columns.count != stage->table.columns.count - 1)
-        return;
-    il_columns columns = {stage->table.columns.at, stage->table.columns.count - 1};
-    stage->table = il_table_named(&target->sql, target->table.schema, stage->table.name);
-    stage->table.columns = columns;
-    stage->table.is_updated = target->table.is_updated;
-    stage->promotable = true;
-}
-
 static il_sql scope_of(const il_stage *stage, il_context *cx)
 {
     il_sql sql = il_sql_within(&stage->target->sql);
@@ -66,11 +53,16 @@ static il_sql scope_of(const il_stage *stage, il_context *cx)
     return sql;
 }
 
+static const char *temporary_name(il_sql *sql, const il_table *table)
+{
+    il_let_name(sql, "schema", table->schema);
+    il_let_name(sql, "bare", table->name);
+    return il_expand(sql, "$temporary($bare)");
+}
+
 static bool create_temporary(il_stage *stage, il_sql *sql)
 {
-    il_let_name(sql, "schema", stage->table.schema);
-    il_let_name(sql, "bare", stage->table.name);
-    stage->table.sql = il_expand(sql, "$temporary($bare)");
+    stage->table.sql = temporary_name(sql, &stage->table);
     il_let(sql, "table", stage->table.sql);
     il_let(sql, "definitions", il_definitions(sql, stage->table.columns));
     il_let_list(sql, "indexed", stage->indexed);
@@ -86,9 +78,10 @@ bool il_stage_create(il_stage *stage)
     il_sql sql = scope_of(stage, stage->target->sql.cx);
     if (stage->residence != IL_NOT_MADE)
         return il_ok(sql.cx);
-    if (!stage->promotable && can_be_temporary(&sql))
-        return create_temporary(stage, &sql) &&
-               (!stage->target->scatters_stages || il_stage_scatter(stage));
+    if (stage->draft.is_on)
+        return il_draft_create(stage);
+    if (!stage->draft.is_kept && can_be_temporary(&sql))
+        return create_temporary(stage, &sql) && (!stage->target->scatters_stages || il_stage_scatter(stage));
     if (stage->target->db->in_transaction && il_stages_precede_transaction(stage->target))
         return il_fail(sql.cx, INCLOAD_ERROR_USAGE, "internal error: making %s now would commit",
                        stage->table.name);
@@ -96,7 +89,7 @@ bool il_stage_create(il_stage *stage)
         il_let_template(&sql, "table_options", "$stage_options");
     stage->residence =
         il_exec_text(&sql, il_table_ddl(&sql, &stage->table)) ? IL_NAMED : IL_NOT_MADE;
-    if (stage->indexed.count && !stage->promotable)
+    if (stage->indexed.count)
         il_exec_text(&sql, il_index_ddl(&sql, &stage->table, stage->indexed, "$create_index"));
     return il_ok(sql.cx);
 }
@@ -115,34 +108,23 @@ bool il_stage_scatter(il_stage *stage)
     return il_spread_scatter(&stage->target->sql, &stage->table);
 }
 
-static bool become_ordinary(il_stage *stage, il_sql *sql)
+const char *il_stage_name(const il_stage *stage)
 {
-    il_column operation = il_operation_column(sql);
-    il_let(sql, "definition", il_definitions(sql, il_columns_of(&operation)));
-    stage->table.columns =
-        il_columns_plus(sql->cx, stage->table.columns, il_columns_of(&operation));
-    stage->promotable = false;
-    return il_exec(sql, "$undo") && il_exec(sql, "$add_column($stage, $definition)");
+    il_sql sql = scope_of(stage, stage->target->sql.cx);
+    if (stage->residence != IL_IN_TARGET)
+        return stage->table.sql;
+    return can_be_temporary(&sql) ? temporary_name(&sql, &stage->draft.ordinary)
+                                  : stage->draft.ordinary.sql;
 }
 
-bool il_stage_promote(il_stage *stage)
+bool il_stage_check_count(il_stage *stage)
 {
-    il_target *target = stage->target;
-    il_sql sql = scope_of(stage, target->sql.cx);
-    il_let_name(&sql, "table_name", target->table.name);
-    il_let_list(&sql, "primary", target->table.key);
-    if (!il_exec(&sql, "$savepoint") || !il_exec(&sql, "$promote_stage"))
-        return false;
-    if (target->table.key.count &&
-        !il_exec(&sql, "ALTER TABLE $target ADD PRIMARY KEY ($primary)")) {
-        if (il_failed_with(sql.cx, INCLOAD_ERROR_DATA) && il_forgive_refusal(sql.cx))
-            become_ordinary(stage, &sql);
-        return false;
-    }
-    if (target->indexed.count)
-        il_exec_text(&sql, il_index_ddl(&sql, &target->table, target->indexed, "$create_index"));
-    target->table.exists = target->state->created = true;
-    return il_exec_if_known(&sql, "$note_table");
+    il_sql sql = scope_of(stage, stage->target->sql.cx);
+    if ((uint64_t)il_query_int(&sql, "SELECT COUNT(*) FROM $stage") == stage->rows)
+        return il_ok(sql.cx);
+    return il_fail(sql.cx, INCLOAD_ERROR_DATABASE,
+                   "the stage %s does not hold the rows that were copied into it; run again",
+                   stage->table.label);
 }
 
 static bool drop(il_stage *stage, il_sql *sql)
@@ -154,7 +136,7 @@ static bool drop(il_stage *stage, il_sql *sql)
 
 bool il_stage_drop(il_stage *stage)
 {
-    if (!stage->target || stage->promotable || !stage->target->db->session.facts.transactional_ddl)
+    if (!stage->target || stage->draft.is_on || !stage->target->db->session.facts.transactional_ddl)
         return true;
     il_sql sql = scope_of(stage, stage->target->sql.cx);
     return drop(stage, &sql);
@@ -166,9 +148,16 @@ void il_stage_sweep(il_stage *stage, bool committed)
         return;
     il_context cx = {0};
     il_sql sql = scope_of(stage, &cx);
-    if (!stage->target->db->session.facts.transactional_ddl ||
-        (stage->residence == IL_APART && !committed))
+    bool has_lasting_ddl = !stage->target->db->session.facts.transactional_ddl;
+    bool is_left =
+        has_lasting_ddl ? !stage->draft.is_on : stage->residence == IL_APART && !committed;
+    if (is_left && (committed || !stage->draft.is_kept))
         drop(stage, &sql);
+    if (has_lasting_ddl && stage->draft.ordinary.sql) {
+        il_draft_end(stage);
+        sql = scope_of(stage, &cx);
+        drop(stage, &sql);
+    }
     stage->residence = IL_NOT_MADE;
     il_context_clear(&cx);
 }

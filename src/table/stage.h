@@ -19,16 +19,27 @@ typedef enum il_operation {
 typedef enum il_residence {
     IL_NOT_MADE,
     IL_TEMPORARY,
-    IL_NAMED, /* made on the target's connection */
-    IL_APART  /* made and committed by another session */
+    IL_NAMED,    /* made on the target's connection */
+    IL_APART,    /* made and committed by another session, or by an earlier transaction */
+    IL_IN_TARGET /* it is the target */
 } il_residence;
+
+/* See draft.h. */
+typedef struct il_draft {
+    bool is_on; /* the stage has no incload_op then */
+    bool is_keyed;
+    bool is_kept; /* after a failure; this also goes for a stage that is no draft */
+    il_columns constants;
+    il_table ordinary; /* the stage's own table, while another stands in for it */
+    il_residence ordinary_residence;
+} il_draft;
 
 typedef struct il_stage {
     il_target *target;
     il_table table;
     il_columns indexed;
     il_residence residence;
-    bool promotable; /* it can become the missing target as it is, and so has no incload_op */
+    il_draft draft;
     bool is_scattered;
     uint64_t rows;
 } il_stage;
@@ -41,9 +52,6 @@ bool il_is_stage_column(const char *name);
 void il_stage_declare(il_stage *stage, il_target *target, const char *suffix, il_columns columns,
                       il_columns indexed);
 
-/* Makes the stage the future target, where the dialect can rename it inside the transaction. */
-void il_stage_offer_as_target(il_stage *stage);
-
 /* Whether stages have to be made before the transaction, since making one would commit. */
 bool il_stages_precede_transaction(il_target *target);
 
@@ -55,9 +63,10 @@ bool il_stage_create(il_stage *stage);
 bool il_stage_can_scatter(const il_stage *stage);
 bool il_stage_scatter(il_stage *stage);
 
-/* Renames the stage to the target and adds its key. Returns false without a failure if the rows
- * do not satisfy the key; the stage is then an ordinary one. */
-bool il_stage_promote(il_stage *stage);
+/* What the host's SQL calls it. */
+const char *il_stage_name(const il_stage *stage);
+/* The run publishes only what it has seen to be whole. */
+bool il_stage_check_count(il_stage *stage);
 
 /* Call the first before the commit, and the second once the transaction has ended. */
 bool il_stage_drop(il_stage *stage);

@@ -17,8 +17,10 @@ static void expect_the_fastest_lane(fixture *f)
     } else if (f->route.way & (PLAIN_ODBC | GENERIC | ADOPTED)) {
         expect_text("the lane", lane, "odbc");
     } else if (f->route.way == ACROSS_ENGINES) {
-        EXPECT(text_mentions(lane, "odbc") ||
-               (f->route.target == &postgres && text_mentions(lane, "copy")));
+        bool by_sqlite = HAVE_SQLITE && (f->route.source == &sqlite || f->route.target == &sqlite);
+        bool by_copy = HAVE_LIBPQ && (f->route.target == &postgres ||
+                                      (f->route.source == &postgres && !by_sqlite));
+        expect_text("the lane", lane, by_copy ? "copy" : by_sqlite ? "sqlite" : "odbc");
     }
 }
 
