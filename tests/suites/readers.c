@@ -195,6 +195,17 @@ static void ask_for_what_needs_a_table(fixture *f)
 #define READER CALL(become_a_reader)
 #define READS(rows) STEP(step_reads, .text = (rows))
 #define READS_IN_ORDER(rows) STEP(step_reads_in_order, .text = (rows))
+/* MariaDB's BOOLEAN is a small integer, and can hold 5. */
+static void expect_every_type(fixture *f)
+{
+    const char *truth = is_like_mariadb(f->route.source) ? "INTEGER" : "BOOLEAN";
+    step_types(f,
+               &(step){.text = text_format(
+                           "id INTEGER, label TEXT, yes %s, price DECIMAL, ratio DOUBLE, day DATE,"
+                           " hour TIME, stamp TIMESTAMP, bytes BINARY",
+                           truth)});
+}
+
 #define TYPES(columns) STEP(step_types, .text = (columns))
 
 static const scenario for_increments[] = {
@@ -349,8 +360,7 @@ static const scenario scenarios[] = {
          READER,
          READS("1,订😀,1,-12.5,0.1,@d1,10:15:00,@10:00.25,0x00ff;"
                "2,NULL,0,NULL,1e+30,NULL,NULL,NULL,NULL"),
-         TYPES("id INTEGER, label TEXT, yes BOOLEAN, price DECIMAL, ratio DOUBLE, day DATE,"
-               " hour TIME, stamp TIMESTAMP, bytes BINARY"),
+         CALL(expect_every_type),
      }},
     {"many blocks",
      EACH_ENGINE,
