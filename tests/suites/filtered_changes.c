@@ -148,8 +148,8 @@ static const scenario unsent_values[] = {
 
 void add_filtered_change_tests(void)
 {
-    add_group_by(BY_SUBSCRIPTION, (group){GROUP("a filter's collation", collations)});
-    add_group_by(BY_SUBSCRIPTION, (group){GROUP("row-level security", hidden_rows)});
+    add_group_by(BY_STREAMS, (group){GROUP("a filter's collation", collations)});
+    add_group_by(BY_STREAMS, (group){GROUP("row-level security", hidden_rows)});
     add_group_by(BY_SUBSCRIPTION, (group){GROUP("row-level security", forced_security)});
     add_group((group){GROUP("unsent values", unsent_values)});
 }

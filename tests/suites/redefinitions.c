@@ -150,6 +150,6 @@ static const scenario published[] = {
 
 void add_redefinition_tests(void)
 {
-    add_group_by(BY_TRIGGERS, (group){GROUP("redefinitions", values)});
+    add_group_by(BY_CHANGES, (group){GROUP("redefinitions", values)});
     add_group_by(BY_SUBSCRIPTION, (group){GROUP("redefinitions", published)});
 }

@@ -97,6 +97,6 @@ static const scenario unique_values[] = {
 
 void add_shifted_key_tests(void)
 {
-    add_group_by(BY_SUBSCRIPTION, (group){GROUP("shifted keys", keys)});
-    add_group_by(BY_SUBSCRIPTION, (group){GROUP("shifted keys", unique_values)});
+    add_group_by(BY_STREAMS, (group){GROUP("shifted keys", keys)});
+    add_group_by(BY_STREAMS, (group){GROUP("shifted keys", unique_values)});
 }

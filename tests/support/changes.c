@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { MOST_LOG_SCENARIOS = 128 };
+enum { MOST_LOG_SCENARIOS = 256 };
 
 static list noted_objects;
 
