@@ -168,7 +168,7 @@ void il_follower_doubt_deletes(il_follower *f)
 {
     il_plan *plan = &f->reading->plan;
     const il_appetite *appetite = f->reading->appetite;
-    if (f->reloads || !plan->removes || !appetite->removals || appetite->trail ||
+    if (f->reloads || !plan->parts || !appetite->removals || appetite->trail ||
         !il_follower_read_clock(f))
         return;
     f->order++;

@@ -110,7 +110,8 @@ static void script_view(il_image *image, il_script *script)
         il_let_value(&sql, "body", il_expand(&sql, "$increment_body"));
         il_script_add(script, &sql, "$increment_function");
     }
-    il_script_add(script, &sql, "$increment_view");
+    il_let_name(&sql, "schema", image->schema);
+    il_script_add_view(script, &sql, "CREATE VIEW $view", "$increment_view");
 }
 
 static il_script script_images(il_image *image)

@@ -177,7 +177,7 @@ static bool plan(il_reading *reading)
     il_logged *log = reading->own;
     if ((log == log->first && !read_slot(log)) || !il_backlog_plan(&log->backlog))
         return false;
-    if (reading->plan.removes && !key_is_always_unique(log))
+    if ((reading->plan.removes || reading->origin->filter) && !key_is_always_unique(log))
         il_follower_doubt_deletes(&log->follower);
     const char *notes = il_note_add_number(cx, NULL, "position", log->position);
     if (log->position < log->snapshot_end) {

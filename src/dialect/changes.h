@@ -19,25 +19,30 @@
  *   change_time          the present, in a trigger
  *   hold_writers         keeps the table's writers out until the transaction ends
  *   replace_view         instead of DROP and CREATE VIEW, where that would lose the grants
- *   retype_a to _d       give a column of $changes its new type through the column $retyped; a
- * value that does not fit becomes NULL trigger_body         the function $recorder's text, which
- * create_recorder takes as $body trigger_a to _d      statements that create the triggers, named
- * with $trigger_name key_is_deferrable    query: 1 if rows can share a key for a while list_rivals
- * query: (index, column, collation, DDL) of the unique indexes through which writing a row can
- * remove another without a trigger cascade_trigger      where cascades fire no trigger: one on
- * $parent, before $event, with $steps count_guards         query: what is_sound compares with
- * $guards is_sound             whether the triggers are there and complete create_checker puts that
- * into a function, where a view could not see the triggers incarnation          text that changes
- * when rows may have come or gone with no trigger list_meanings       query: words of which one
- * goes when an ALTER may have changed the values of the columns $named list_strays         query:
- * statements that drop the triggers which another table has taken along list_collations     query:
- * a clause for each of $texts, where their types lack it own_equality        query: the operator
- * for $column, if a trigger would not find it hides_rows          query: 1 if this user is shown
- * only some of the rows truncates_silently   exists where TRUNCATE fires no trigger ids_in_gaps
- * query: the `id` of the change rows that lie in the $gaps delete_changes       deletes those that
- * meet $1, and reads no others delete_listed_changes  the same for those whose number is an `id` of
- * the query $1 row_print            a value that differs for rows that differ in $digested
- *   increment_view       creates the $view of an image's $increment, after increment_function
+ *   retype_a to _d       give a column of $changes its new type through the column $retyped;
+ *                        a value that does not fit becomes NULL
+ *   trigger_body         the function $recorder's text, which create_recorder takes as $body
+ *   trigger_a to _d      statements that create the triggers, named with $trigger_name
+ *   key_is_deferrable    query: 1 if rows can share a key for a while
+ *   list_rivals          query: (index, column, collation, DDL) of the unique indexes by which
+ *                        writing a row can remove another without a trigger
+ *   cascade_trigger      where cascades fire no trigger: one on $parent, before $event, with $steps
+ *   count_guards         query: what is_sound compares with $guards
+ *   is_sound             whether the triggers are there and complete
+ *   create_checker       puts that into a function, where a view could not see the triggers
+ *   incarnation          text that changes when rows may have come or gone with no trigger
+ *   list_meanings        query: words, of which one goes when an ALTER may have changed the values
+ *                        of the columns $named
+ *   list_strays          query: statements that drop the triggers that a renamed table took along
+ *   list_collations      query: a clause for each of $texts, where their types lack it
+ *   own_equality         query: the operator for $column, if a trigger would not find it
+ *   hides_rows           query: 1 if this user is shown only some of the rows
+ *   truncates_silently   exists where TRUNCATE fires no trigger
+ *   ids_in_gaps          query: the `id` of the change rows that lie in the $gaps
+ *   delete_changes       deletes those that meet $1, and reads no others
+ *   delete_listed_changes  the same for those whose number is an `id` of the query $1
+ *   row_print            a value that differs for rows that differ in $digested
+ *   increment_view       the query of the view of an image's $increment, after increment_function
  *
  * The macros of the log are in postgres_log.c. */
 #ifndef IL_DIALECT_CHANGES_H

@@ -149,7 +149,7 @@ const il_macro il_mysql_changes[] = {
      NULL},
     {"row_print", "$row_digest", NULL},
     {"increment_view",
-     "CREATE VIEW $view AS SELECT incload_operation, $shown FROM $increment"
+     "SELECT incload_operation, $shown FROM $increment"
      " LEFT JOIN $table USING ($key)",
      NULL},
     {NULL, NULL, NULL},

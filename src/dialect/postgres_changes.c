@@ -90,9 +90,9 @@ const il_macro il_postgres_changes[] = {
     {"retype_d", "ALTER TABLE $changes DROP $retyped CASCADE", NULL},
     {"retype_body",
      "DECLARE incload_row $changes; BEGIN UPDATE $changes SET # = $converted;"
-     " EXCEPTION WHEN data_exception THEN FOR incload_row IN SELECT * FROM $changes LOOP"
+     " EXCEPTION WHEN OTHERS THEN FOR incload_row IN SELECT * FROM $changes LOOP"
      "  BEGIN UPDATE $changes SET # = $converted WHERE incload_order = incload_row.incload_order;"
-     "  EXCEPTION WHEN data_exception THEN NULL; END;"
+     "  EXCEPTION WHEN OTHERS THEN NULL; END;"
      " END LOOP; END",
      NULL},
     {"converted", NULL, converted},
@@ -192,6 +192,6 @@ const il_macro il_postgres_changes[] = {
      " LANGUAGE sql STABLE AS $body",
      NULL},
     {"declared", NULL, il_postgres_declared},
-    {"increment_view", "CREATE VIEW $view AS SELECT * FROM $shower()", NULL},
+    {"increment_view", "SELECT * FROM $shower()", NULL},
     {NULL, NULL, NULL},
 };

@@ -45,6 +45,10 @@ static const il_macro macros[] = {
     {"attached", "incload_source", NULL},
     {"read_attached", "PRAGMA $attached.schema_version", NULL},
     {"file_version", "PRAGMA data_version", NULL},
+    {"names_own_schema",
+     "SELECT 1 FROM sqlite_master WHERE type IN ('view', 'trigger')"
+     " AND lower(sql) GLOB '*[^a-z_]main[^a-z_]*'",
+     NULL},
     {"detach", "DETACH $attached", NULL},
     {"list_schemas", "SELECT name FROM pragma_database_list", NULL},
     {"list_tables",

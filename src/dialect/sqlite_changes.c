@@ -76,21 +76,25 @@ const il_macro il_sqlite_changes[] = {
     {"rival_expression",
      "($part) = (SELECT $part FROM (SELECT 1$named[, NEW.# AS #][])) COLLATE $collation", NULL},
     {"is_same", "1$key[ AND $1.# IS $2.#][]$telling[ AND NOT ($differs($1.#, $2.#))][]", NULL},
-    /* A trigger of the application's can write before those of the last write have all fired. */
+    /* The application's triggers can write both before and after ours fire, so a row that is still
+     * there stays noted for a while. */
     {"note_rivals",
-     "ON $bare_table BEGIN $bury_noted"
+     "ON $bare_table BEGIN $2 $bury_noted"
      " INSERT INTO $bare_rivals ($published) SELECT $published[incload_t.#]"
      "   FROM $bare_table incload_t WHERE ($is_rival) AND NOT ($is_same(incload_t, $1)); END",
      NULL},
     {"forget_noted", "DELETE FROM $bare_rivals WHERE $is_same($bare_rivals, OLD);", NULL},
-    {"trigger_before_insert", "CREATE TRIGGER $trigger_d_name BEFORE INSERT $note_rivals(NEW)",
+    {"trigger_before_insert", "CREATE TRIGGER $trigger_d_name BEFORE INSERT $note_rivals(NEW, )",
      NULL},
-    {"trigger_before_update", "CREATE TRIGGER $trigger_e_name BEFORE UPDATE $note_rivals(OLD)",
-     NULL},
+    {"trigger_before_update",
+     "CREATE TRIGGER $trigger_e_name BEFORE UPDATE $note_rivals(OLD, $forget_noted)", NULL},
     {"bury_noted",
-     "$recorded SELECT 'D', $clock, NULL, $published[incload_r.#] FROM $bare_rivals incload_r"
-     " WHERE NOT EXISTS (SELECT 1 FROM $bare_table incload_t WHERE $is_same(incload_t, incload_r));"
-     " DELETE FROM $bare_rivals;",
+     "$recorded SELECT DISTINCT 'D', $clock, NULL, $published[incload_r.#] FROM $bare_rivals incload_r"
+     " WHERE $is_gone(incload_r);"
+     " DELETE FROM $bare_rivals WHERE $is_gone($bare_rivals)"
+     "     OR _rowid_ < (SELECT MAX(_rowid_) FROM $bare_rivals) - 16;",
+     NULL},
+    {"is_gone", "NOT EXISTS (SELECT 1 FROM $bare_table incload_t WHERE $is_same(incload_t, $1))",
      NULL},
     {"count_guards",
      "SELECT COUNT(*) FROM $schema.sqlite_master WHERE type = 'index' AND tbl_name = $table_name"
@@ -117,7 +121,6 @@ const il_macro il_sqlite_changes[] = {
     {"delete_listed_changes", "$delete_changes(incload_order IN $1)", NULL},
     {"row_print", "($digested[typeof($expr) || quote($spelled($expr))][ || ',' || ])", NULL},
     /* Naming the columns would forbid the table's owner to drop them. */
-    {"increment_view",
-     "CREATE VIEW $view AS SELECT * FROM $increment LEFT JOIN $table USING ($key)", NULL},
+    {"increment_view", "SELECT * FROM $increment LEFT JOIN $table USING ($key)", NULL},
     {NULL, NULL, NULL},
 };

@@ -27,31 +27,31 @@
  *   cached_sequence      query: a sequence that feeds $column of $relation out of order
  *   hex(x)               bytes as hex digits, where the driver is slow to fetch them as bytes
  *   row_digest           a 64-bit hash of the columns $digested
- *   quick_row_digest    a faster one, which older servers may lack
+ *   quick_row_digest     a faster one, which older servers may lack
  *   row_version          a cheaper one that changes whenever a stored row is written
  *   cursor_bucket(x)     a number that grows with a cursor
- *   estimate_rows       query: about how many rows $relation has
- *   rows_of_function(x) a query, where a call may be of a function
+ *   estimate_rows        query: about how many rows $relation has
+ *   rows_of_function(x)  a query, where a call may be of a function
  *   returned_cursor, drain_cursor
- *                       find the cursor among a procedure's answers, and copy it to $spool
- *   table_ddl           query: the text that created $table, where widening a column takes that
- *   write_ddl           replaces that text, with unlock_ddl, lock_ddl, ddl_version and respell_*
+ *                        find the cursor among a procedure's answers, and copy it to $spool
+ *   table_ddl            query: the text that created $table, where widening a column takes that
+ *   write_ddl            replaces that text, with unlock_ddl, lock_ddl, ddl_version and respell_*
  *   temporary(name)      the name of a temporary table; with it create_temporary, and where they
  *                        are needed index_temporary and drop_temporary
  *   opens_temporary_once a mark: no statement may name a temporary table twice
  *   encloses_defaults    a mark: a column's default needs parentheses to be a date
  *   lacks_arrays         a mark: parameter arrays go to the server row by row
  *   stage_options        in place of table_options, for a stage that is not temporary
- *   rename_table        renames $stage to $table_name, which is $renamed in full; with it
- *                       before_renaming and after_renaming
- *   drafts_with_key     a mark: a new table is filled fastest with its key in place
- *   never_numbered(x)   a key's value, such that NULL is refused
- *   row_after(n)        after a query: only the row that follows the first n
- *   compares_rows       a mark: an index serves (a, b) > (1, 2)
+ *   rename_table         renames $stage to $table_name, which is $renamed in full; with it
+ *                        before_renaming and after_renaming
+ *   drafts_with_key      a mark: a new table is filled fastest with its key in place
+ *   never_numbered(x)    a key's value, such that NULL is refused
+ *   row_after(n)         after a query: only the row that follows the first n
+ *   compares_rows        a mark: an index serves (a, b) > (1, 2)
  *   oldest_open, written_since(x), can_tell_since(x), era
- *                       a snapshot's moment, and the rows written since, within one era
- *   attach, attached, read_attached, file_version, detach
- *                       reading another database's $file; see pipeline/attach.c
+ *                        a snapshot's moment, and the rows written since, within one era
+ *   attach, attached, read_attached, file_version, names_own_schema, detach
+ *                        reading another database's $file; see pipeline/attach.c
  *   analyze              refreshes the planner's knowledge of $stage
  *   tune_merge           sets the planner up for a stage that is small beside its target
  *   savepoint, undo, release

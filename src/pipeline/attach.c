@@ -26,8 +26,9 @@ bool il_load_can_attach(const il_load *load)
 bool il_load_attach(il_load *load)
 {
     il_sql sql = il_sql_within(&load->target.sql);
-    if (!il_load_can_attach(load) || load->source_db->in_transaction)
-        return true;
+    if (!il_load_can_attach(load) || load->source_db->in_transaction ||
+        il_has_row(&load->origin.sql, "$names_own_schema"))
+        return il_ok(load->cx);
     const char *version = il_query_text(&load->origin.sql, "$file_version");
     il_let_value(&sql, "file", load->source_db->fingerprint);
     load->is_attached = il_exec(&sql, "$attach");

@@ -84,6 +84,19 @@ static bool can_look_up(const il_load *load, uint64_t keys)
     return il_merge_keeps_key_spelling(&load->merge) && (indexed || keys <= FEW_KEYS);
 }
 
+/* Stages those of the selected rows whose keys the stage IL_KEYS has. */
+static bool extract_listed(il_load *load, il_select select)
+{
+    il_merge *merge = &load->merge;
+    il_stage *listed = &merge->stages[IL_KEYS];
+    il_transfer transfer = il_load_transfer(load, &merge->stages[IL_STAGE], select);
+    if (can_look_up(load, listed->rows))
+        return il_transfer_keys(&transfer, listed);
+    transfer.stage = &merge->stages[IL_SETTLED];
+    return il_stage_create(transfer.stage) && il_transfer_run(&transfer) &&
+           il_merge_keep_strays(merge);
+}
+
 /* A key that has left the range in the source may only have moved, so it is looked for outside. */
 static bool follow_moved_rows(il_load *load, il_transfer *transfer)
 {
@@ -95,30 +108,24 @@ static bool follow_moved_rows(il_load *load, il_transfer *transfer)
         !strays->rows)
         return il_ok(load->cx);
     plan->where = il_format(load->cx, "CASE WHEN %s THEN 0 ELSE 1 END = 1", plan->range);
-    il_transfer outside = il_load_transfer(load, transfer->stage, il_merge_select(merge));
     uint64_t before = transfer->stage->rows;
-    if (can_look_up(load, strays->rows)) {
-        il_transfer_keys(&outside, strays);
-    } else {
-        outside.stage = &merge->stages[IL_SETTLED];
-        if (il_stage_create(outside.stage) && il_transfer_run(&outside))
-            il_merge_keep_strays(merge);
-    }
+    extract_listed(load, il_merge_select(merge));
     transfer->rows_read += transfer->stage->rows - before;
     return il_ok(load->cx);
 }
 
-/* `SET id = id + 1` gives each key to one row before it takes it from another. Only the table tells
- * that from a row which came and went. */
+/* `SET id = id + 1` gives each key to one row before it takes it from another, and a row outside
+ * the filter may share its key with one inside. Only the table tells whether a key is gone. */
 static bool confirm_deletes(il_load *load)
 {
     il_merge *merge = &load->merge;
     const il_plan *plan = &load->reading.plan;
-    if (!plan->keys_overlap || !il_merge_list_doubtful(merge))
+    if (!plan->keys_overlap || !il_merge_list_doubtful(merge) || !merge->stages[IL_KEYS].rows)
         return il_ok(load->cx);
-    il_transfer present = il_load_transfer(load, &merge->stages[IL_STAGE], il_merge_select(merge));
-    present.select.from = plan->current;
-    return il_transfer_keys(&present, &merge->stages[IL_KEYS]);
+    il_select present = il_merge_select(merge);
+    present.from = plan->current;
+    present.where = il_join(load->cx, load->origin.filter, " AND ", present.where);
+    return extract_listed(load, present);
 }
 
 /* The host's own rows come only once, so they cannot be looked at first. */

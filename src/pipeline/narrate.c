@@ -20,24 +20,13 @@ void il_run_observe(void *self, const char *statement, bool is_part_of_load)
     il_buffer_add_text(kept, statement[length] ? " ...;\n" : ";\n");
 }
 
-static const char *replaced(il_context *cx, const char *text, const char *old, const char *new)
-{
-    il_buffer out = {0};
-    for (const char *at = NULL; (at = strstr(text, old)); text = at + strlen(old)) {
-        il_buffer_add(&out, text, (size_t)(at - text));
-        il_buffer_add_text(&out, new);
-    }
-    il_buffer_add_text(&out, text);
-    return il_buffer_finish(cx, &out);
-}
-
 const char *il_run_statements(incload_run *run)
 {
     il_context *cx = &run->object.cx;
     const char *text = il_buffer_finish(cx, &run->statements);
     IL_EACH_LOAD (load, run)
         IL_EACH (shadow, load->target.shadows)
-            text = replaced(cx, text, shadow->expr, shadow->name);
+            text = il_replace(cx, text, shadow->expr, shadow->name);
     return text;
 }
 

@@ -22,6 +22,15 @@ void il_script_add_if_known(il_script *script, const il_sql *sql, const char *ma
         il_script_add(script, sql, macro);
 }
 
+/* A SQLite file whose views name their own schema cannot be attached under another name. */
+void il_script_add_view(il_script *script, const il_sql *sql, const char *start, const char *query)
+{
+    const char *text = il_expand(sql, query);
+    if (il_sql_has(sql, "stays_in_schema"))
+        text = il_replace(sql->cx, text, il_expand(sql, "$schema."), "");
+    il_script_add_text(script, il_format(sql->cx, "%s AS %s", il_expand(sql, start), text));
+}
+
 void il_script_add_table(il_script *script, il_sql *sql, il_table *table)
 {
     if (il_table_probe(sql, table) && !table->exists)

@@ -13,6 +13,8 @@ typedef struct il_script {
 void il_script_add(il_script *script, const il_sql *sql, const char *template);
 void il_script_add_text(il_script *script, const char *statement);
 void il_script_add_if_known(il_script *script, const il_sql *sql, const char *macro);
+/* Both are templates: all before AS, and all after it. */
+void il_script_add_view(il_script *script, const il_sql *sql, const char *start, const char *query);
 /* Adds the table's DDL, unless it exists. */
 void il_script_add_table(il_script *script, il_sql *sql, il_table *table);
 /* Adds drops for the objects in $schema_name that have @p id in their name or text: all of them, or

@@ -67,15 +67,16 @@ static bool activate_view(il_set *set, const il_listed *listed, const char *subs
     il_let_value(&sql, "mark", mark);
     il_let_list(&sql, "shown", shown);
     il_script_add_drops(&script, &set->sql, mark, "VIEW");
-    il_script_add(&script, &sql,
-                  "CREATE VIEW $view AS SELECT c.incload_operation, c.incload_order,"
-                  " c.incload_changed_at, c.incload_user, c.incload_changed, $shown[$expr AS #]"
-                  " FROM $subscribers s"
-                  " JOIN $windows w ON w.table_id = s.table_id"
-                  "  AND w.window_number > s.low AND w.window_number <= s.high"
-                  " JOIN $changes c ON c.incload_order BETWEEN w.first_id AND w.last_id"
-                  " WHERE s.subscriber_id = $subscriber_id AND s.table_id = $table_id"
-                  "   AND s.nonce <> $mark");
+    il_script_add_view(
+        &script, &sql, "CREATE VIEW $view",
+        "SELECT c.incload_operation, c.incload_order,"
+        " c.incload_changed_at, c.incload_user, c.incload_changed, $shown[$expr AS #]"
+        " FROM $subscribers s"
+        " JOIN $windows w ON w.table_id = s.table_id"
+        "  AND w.window_number > s.low AND w.window_number <= s.high"
+        " JOIN $changes c ON c.incload_order BETWEEN w.first_id AND w.last_id"
+        " WHERE s.subscriber_id = $subscriber_id AND s.table_id = $table_id"
+        "   AND s.nonce <> $mark");
     return il_windows_join(&recorder) && il_script_run(&script, &sql);
 }
 

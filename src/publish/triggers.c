@@ -204,11 +204,11 @@ bool il_recorder_script(il_recorder *recorder, il_script *script)
     il_let_template(&sql, "checked", il_sql_has(&sql, "create_checker") ? "$watch()" : "$is_sound");
     if (existed)
         il_script_add(script, &sql, "$record_mark('R')");
-    il_script_add(script, &sql,
-                  "$create_view $watch AS SELECT $format AS format, $digest AS definition,"
-                  " $columns AS published, ($incarnation) AS incarnation,"
-                  " CASE WHEN $checked THEN 1 ELSE 0 END AS is_sound,"
-                  " CASE WHEN $keeps_old THEN 1 ELSE 0 END AS keeps_old,"
-                  " CASE WHEN $keeps_new THEN 1 ELSE 0 END AS keeps_new");
+    il_script_add_view(script, &sql, "$create_view $watch",
+                       "SELECT $format AS format, $digest AS definition,"
+                       " $columns AS published, ($incarnation) AS incarnation,"
+                       " CASE WHEN $checked THEN 1 ELSE 0 END AS is_sound,"
+                       " CASE WHEN $keeps_old THEN 1 ELSE 0 END AS keeps_old,"
+                       " CASE WHEN $keeps_new THEN 1 ELSE 0 END AS keeps_new");
     return il_ok(sql.cx);
 }

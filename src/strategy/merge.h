@@ -155,7 +155,7 @@ bool il_merge_offer_draft(il_merge *merge, bool hidden);
 /* Numbers in the stage IL_KEYS the keys that the target has in the range, and the stage lacks. */
 bool il_merge_list_strays(il_merge *merge);
 
-/* The same for the keys whose changes put a row and then deleted one. */
+/* The same for the keys whose last change is a delete. */
 bool il_merge_list_doubtful(il_merge *merge);
 /* Moves the rows of those keys from the stage IL_SETTLED to the main one, and drops the rest. */
 bool il_merge_keep_strays(il_merge *merge);

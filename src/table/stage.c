@@ -81,7 +81,8 @@ bool il_stage_create(il_stage *stage)
     if (stage->draft.is_on)
         return il_draft_create(stage);
     if (!stage->draft.is_kept && can_be_temporary(&sql))
-        return create_temporary(stage, &sql) && (!stage->target->scatters_stages || il_stage_scatter(stage));
+        return create_temporary(stage, &sql) &&
+               (!stage->target->scatters_stages || il_stage_scatter(stage));
     if (stage->target->db->in_transaction && il_stages_precede_transaction(stage->target))
         return il_fail(sql.cx, INCLOAD_ERROR_USAGE, "internal error: making %s now would commit",
                        stage->table.name);

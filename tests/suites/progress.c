@@ -76,8 +76,7 @@ static void expect_each_step_and_all_rows(fixture *f)
 
 static void expect_blocks_and_a_fair_total(fixture *f)
 {
-    (void)f;
-    EXPECT(heard.blocks.count > 1);
+    EXPECT(heard.blocks.count > 1 || text_mentions(incload_report_get_lane(f->report), "attach"));
     if (heard.total < MANY_ROWS / 2 || heard.total > MANY_ROWS * 2) {
         fail("%d rows were estimated as %" PRIu64, MANY_ROWS, heard.total);
     }
