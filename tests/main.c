@@ -20,6 +20,7 @@ int main(int argc, char **argv)
     add_crash_tests();
     add_connection_tests();
     add_lane_tests();
+    add_first_load_tests();
     add_sample_tests();
     add_history_tests();
     add_interval_tests();

@@ -52,6 +52,7 @@ suite = executable(
   'suites/drift.c',
   'suites/dry_runs.c',
   'suites/filtered_changes.c',
+  'suites/first_loads.c',
   'suites/history.c',
   'suites/host_rows.c',
   'suites/images.c',

@@ -21,6 +21,7 @@ void add_run_tests(void);
 void add_crash_tests(void);
 void add_connection_tests(void);
 void add_lane_tests(void);
+void add_first_load_tests(void);
 void add_sample_tests(void);
 void add_history_tests(void);
 void add_interval_tests(void);

@@ -1,0 +1,278 @@
+/* First loads: rows that are written once, loads that are resumed, and reading shared out. */
+#include "suites.h"
+
+#include "build.h"
+#include "support/changes.h"
+#include "support/host.h"
+#include "support/processes.h"
+
+#include <inttypes.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { ROWS = 2400, NINE_TENTHS = ROWS / 10 * 9, MOST_READ_AGAIN = ROWS / 100 * (10 + 15) };
+
+static void die_late(void *context, const char *target, incload_step at, uint64_t rows,
+                     uint64_t total)
+{
+    (void)context;
+    (void)target;
+    (void)total;
+    if (at == INCLOAD_STEP_EXTRACT && rows >= NINE_TENTHS) {
+        (void)raise(SIGKILL);
+    }
+}
+
+static incload_pipeline *resumable(fixture *f)
+{
+    incload_pipeline_set_resumable_from(fixture_pipeline(f), 1000);
+    return f->pipeline;
+}
+
+static list drafts(fixture *f)
+{
+    list found = {0};
+    list tables = database_list_tables(f->target);
+    for (size_t i = 0; i < tables.count; i++) {
+        if (text_mentions(tables.items[i], "incload_draft")) {
+            list_add(&found, tables.items[i]);
+        }
+    }
+    return found;
+}
+
+static void die_at_nine_tenths(fixture *f)
+{
+    bool existed = database_has_table(f->target, "loaded");
+    pid_t child = process_fork();
+    if (child == 0) {
+        fixture_restart(f);
+        incload_control_set_progress(attach_control(f), die_late, NULL);
+        run_pipeline(resumable(f));
+        _exit(EXIT_SUCCESS);
+    }
+    process_expect_killed(child);
+    EXPECT(drafts(f).count == 1);
+    if (existed) {
+        expect_target(f, "");
+    } else {
+        EXPECT(!database_has_table(f->target, "loaded"));
+    }
+}
+
+static void load_resumably(fixture *f)
+{
+    resumable(f);
+    fixture_load(f);
+    EXPECT(drafts(f).count == 0);
+}
+
+static void expect_little_to_be_read(fixture *f)
+{
+    uint64_t read = incload_report_get_rows(f->report, INCLOAD_ROWS_READ);
+    if (read > MOST_READ_AGAIN) {
+        fail("the resumed load read %" PRIu64 " of %d rows", read, ROWS);
+    }
+}
+
+static void expect_no_draft(fixture *f)
+{
+    EXPECT(drafts(f).count == 0);
+}
+
+static void load_step_by_step(fixture *f)
+{
+    incload_run *run = new_run(resumable(f));
+    run_through(run, INCLOAD_STEP_MERGE);
+    expect_success(incload_run_execute(run, "DELETE FROM loaded WHERE id = 7", &last_error));
+    expect_success(run_step(run, INCLOAD_STEP_COMMIT));
+    f->report = incload_run_get_report(run, f->pipeline);
+}
+
+#define MANY FILL(ROWS, "n, 'a'")
+#define MANY_STAMPED                                                                               \
+    FILL(ROWS, "n, 'a', '@d1'"), IN_SOURCE("UPDATE items SET stamp = '@d2' WHERE id = 1")
+#define DIES CALL(die_at_nine_tenths)
+#define STARTS_ANEW CALL(load_resumably)
+#define RESUMES CALL(load_resumably), CALL(expect_little_to_be_read)
+#define IS_A_COPY CALL(expect_copy_of_items)
+#define CHANGES_MEANWHILE                                                                          \
+    IN_SOURCE(                                                                                     \
+        "UPDATE items SET name = 'b', stamp = '@d3' WHERE id % 100 = 5;\n"                         \
+        "DELETE FROM items WHERE id % 100 = 7;\n"                                                  \
+        "INSERT INTO items VALUES (-1, 'first', '@d3'), (9000, 'last', '@d3')")
+
+static const scenario resumed[] = {
+    {"what changed meanwhile is not lost",
+     ALL_PAIRS | PLAIN_ODBC | ADOPTED,
+     {.cursor = "stamp", .filter = "id > -9"},
+     {MANY_STAMPED, DIES, CHANGES_MEANWHILE, RESUMES, IS_A_COPY, TARGET_KEY("id"),
+      COUNTS("inserted 2378"), LOAD_NOTHING}},
+    {"twice",
+     EACH_ENGINE,
+     {.cursor = "stamp", .filter = "id > -9", .algorithm = INCLOAD_APPEND},
+     {MANY_STAMPED, DIES, CHANGES_MEANWHILE, DIES, IN_SOURCE("DELETE FROM items WHERE id = 50"),
+      RESUMES, IS_A_COPY}},
+    {"a snapshot of a quiet source",
+     ALL_PAIRS,
+     {.algorithm = INCLOAD_REPLACE, .filter = "id > 0"},
+     {MANY, DIES, RESUMES, IS_A_COPY}},
+    {"a snapshot of a changed source",
+     ALL_PAIRS,
+     {.algorithm = INCLOAD_REPLACE, .filter = "id > 0"},
+     {MANY, DIES, IN_SOURCE("UPDATE items SET name = 'b' WHERE id = 5"), STARTS_ANEW, IS_A_COPY}},
+    {"PostgreSQL tells which rows of a snapshot changed",
+     ALL_PAIRS | FROM_POSTGRES,
+     {.algorithm = INCLOAD_REPLACE},
+     {MANY, DIES, IN_SOURCE("UPDATE items SET name = 'b' WHERE id = 5"), RESUMES, IS_A_COPY}},
+    {"rows that left the filter",
+     EACH_ENGINE,
+     {.cursor = "stamp", .filter = "name = 'a'"},
+     {MANY_STAMPED, DIES, CHANGES_MEANWHILE, RESUMES,
+      TARGET_SAYS("SELECT name, COUNT(*) FROM loaded GROUP BY name", "a,2352")}},
+    {"into an empty table of the user's",
+     ALL_PAIRS,
+     {.cursor = "stamp", .filter = "id > -9"},
+     {TARGET_TABLE("id INTEGER PRIMARY KEY, name VARCHAR(20), stamp @STAMP", ""), MANY_STAMPED,
+      DIES, CHANGES_MEANWHILE, RESUMES, IS_A_COPY}},
+    {"history has the date of the run that ends it",
+     EACH_ENGINE,
+     {HISTORY(FULL), .filter = "id > 0"},
+     {MANY, AT("@d1"), DIES, AT("@d2"), RESUMES, IN_SOURCE("DELETE FROM items WHERE id > 1"),
+      AT("@d3"), STARTS_ANEW,
+      TARGET_SAYS("SELECT valid_from, valid_to, COUNT(*) FROM loaded GROUP BY valid_from, valid_to",
+                  "@d2,@d3,2399; @d2,@end,1")}},
+    {"a composite key of text",
+     ALL_PAIRS,
+     {.algorithm = INCLOAD_REPLACE,
+      .filter = "id > 0",
+      .definition = "id INTEGER NOT NULL, name VARCHAR(20) NOT NULL, PRIMARY KEY (name, id)"},
+     {FILL(ROWS, "n, CASE n % 3 WHEN 0 THEN 'it''s' WHEN 1 THEN 'B' ELSE 'é' END"), DIES, RESUMES,
+      IS_A_COPY}},
+    {"a column that was added meanwhile",
+     EACH_ENGINE,
+     {.cursor = "stamp", .filter = "id > 0"},
+     {MANY_STAMPED, DIES, IN_SOURCE("ALTER TABLE items ADD legs INTEGER DEFAULT 6"), STARTS_ANEW,
+      IS_A_COPY}},
+    {"a run that is not resumable drops the draft",
+     EACH_ENGINE,
+     {.cursor = "stamp", .filter = "id > 0"},
+     {MANY_STAMPED, DIES, LOAD_COPY, CALL(expect_no_draft)}},
+    {"so does uninstalling",
+     EACH_ENGINE,
+     {.cursor = "stamp", .filter = "id > 0"},
+     {MANY_STAMPED, DIES, UNINSTALL, CALL(expect_no_draft), LOAD_COPY}},
+    {"the host's SQL finds the table",
+     EACH_ENGINE,
+     {.cursor = "stamp", .filter = "id > 0"},
+     {MANY_STAMPED, CALL(load_step_by_step), CALL(expect_no_draft),
+      IN_SOURCE("DELETE FROM items WHERE id = 7"), IS_A_COPY}},
+    {"a key that the rows do not satisfy",
+     EACH_ENGINE,
+     {.key = "name", .sequence = "id", .filter = "id > 0"},
+     {FILL(ROWS, "n, CASE WHEN n > 2000 THEN 2000 ELSE n END"), STARTS_ANEW,
+      TARGET_SAYS("SELECT COUNT(*), MAX(id) FROM loaded", "2000,2400")}},
+    {"a view that waits for the table",
+     EACH_ENGINE | TO_SQLITE,
+     {.algorithm = INCLOAD_REPLACE, .filter = "id > 0"},
+     {MANY, IN_TARGET("CREATE VIEW names AS SELECT name FROM loaded"), STARTS_ANEW,
+      TARGET_SAYS("SELECT COUNT(*) FROM names", "2400")}},
+};
+
+static const scenario resumed_by_changes[] = {
+    {"the changes join a load that was resumed",
+     EACH_ENGINE,
+     DEFAULTS,
+     {MANY_STAMPED, DIES, CHANGES_MEANWHILE, STARTS_ANEW, CALL(expect_target_to_follow), REMOVE(1),
+      PUT("9001,new"), FOLLOWS}},
+};
+
+static void read_over_three_connections(fixture *f)
+{
+    incload_pipeline_set_readers(fixture_pipeline(f), 3);
+}
+
+static void count_readers(void *context, const char *target, incload_step at, uint64_t rows,
+                          uint64_t total)
+{
+    fixture *f = context;
+    (void)target;
+    (void)total;
+    if (at == INCLOAD_STEP_EXTRACT && rows) {
+        expect_query(
+            f->source,
+            "SELECT COUNT(*) FROM pg_stat_activity WHERE datname = current_database() AND query LIKE 'BEGIN%COPY%'",
+            HAVE_LIBPQ ? "3" : "0");
+    }
+}
+
+static void change_the_source_after_its_snapshot(fixture *f)
+{
+    list before = rows_of_table(f->source, "items", NULL);
+    incload_control_set_progress(attach_control(f), count_readers, f);
+    incload_run *run = new_run(f->pipeline);
+    run_through(run, INCLOAD_STEP_BEGIN);
+    database_run(f->source, "UPDATE items SET name = 'late' WHERE id % 10 = 0");
+    for (incload_step next = INCLOAD_STEP_EXTRACT; next <= INCLOAD_STEP_COMMIT; next++) {
+        expect_success(run_step(run, next));
+    }
+    expect_rows("the target", rows_of_table(f->target, "loaded", NULL), before);
+}
+
+static void ask_for_no_reader(fixture *f)
+{
+    incload_pipeline_set_readers(fixture_pipeline(f), 0);
+    expect_failure(incload_pipeline_run(f->pipeline, NULL, &last_error), INCLOAD_ERROR_USAGE,
+                   "readers");
+}
+
+static void commit_to_the_file_after_its_snapshot(fixture *f)
+{
+    incload_run *run = new_run(fixture_pipeline(f));
+    run_through(run, INCLOAD_STEP_BEGIN);
+    rows_insert(f->source, "items", "2,late");
+    for (incload_step next = INCLOAD_STEP_EXTRACT; next <= INCLOAD_STEP_COMMIT; next++) {
+        expect_success(run_step(run, next));
+    }
+    f->report = incload_run_get_report(run, f->pipeline);
+}
+
+static const scenario scenarios[] = {
+    {"several readers share one snapshot",
+     ALL_PAIRS | FROM_POSTGRES,
+     {.algorithm = INCLOAD_REPLACE},
+     {FILL(20000, "n, 'a'"), CALL(read_over_three_connections),
+      CALL(change_the_source_after_its_snapshot), LOAD_COPY}},
+    {"where no snapshot can be shared, one reads",
+     ALL_PAIRS | NOT_FROM_POSTGRES,
+     {.algorithm = INCLOAD_REPLACE},
+     {MANY, CALL(read_over_three_connections), LOAD_COPY}},
+    {"a pipeline needs a reader", EACH_ENGINE | TO_SQLITE, DEFAULTS, {CALL(ask_for_no_reader)}},
+    {"an attached file is read in the run's snapshot",
+     EACH_ENGINE | TO_SQLITE,
+     {.algorithm = INCLOAD_REPLACE},
+     {IN_SOURCE("PRAGMA journal_mode = WAL"), INSERT("1,ant"),
+      CALL(commit_to_the_file_after_its_snapshot), LANE("attach"), TARGET_HOLDS("1,ant"),
+      LOAD_COPY}},
+    {"a file that cannot be attached",
+     EACH_ENGINE | TO_SQLITE,
+     {.algorithm = INCLOAD_REPLACE},
+     {IN_SOURCE("CREATE VIEW names AS SELECT name FROM main.items"), INSERT("1,ant"), LOAD_COPY}},
+    {"a duplicate after many rows",
+     ALL_LANES,
+     {.keyless = true, .key = "id"},
+     {FILL(80000, "n, 'a'"), INSERT("5,a"), CALL(fixture_load), TARGET_KEY("id"),
+      TARGET_SAYS("SELECT COUNT(*), MAX(id) FROM loaded", "80000,80000")}},
+    {"a NULL key gets no number",
+     ALL_LANES,
+     {.keyless = true, .key = "id"},
+     {INSERT("1,ant; NULL,bee"), REFUSED(INCLOAD_ERROR_DATA, "id|NULL")}},
+};
+
+void add_first_load_tests(void)
+{
+    add_group((group){GROUP("first loads, resumed", resumed)});
+    add_group_by(BY_CHANGES, (group){GROUP("first loads, resumed", resumed_by_changes)});
+    add_group((group){GROUP("first loads", scenarios)});
+}
