@@ -21,6 +21,8 @@ bool il_db_begin(il_context *cx, incload_db *db, il_access access)
         db->in_transaction = il_odbc_set_autocommit(cx, &db->session.odbc, false);
     db->in_snapshot = db->in_transaction && (by_statement || access != IL_TO_WRITE);
     db->only_reads = access == IL_TO_READ;
+    if (by_statement && access == IL_TO_READ) /* the driver runs a query only when it is fetched */
+        return il_query_text(&sql, isolate[access]) != NULL;
     return il_exec_if_known(&sql, isolate[access]);
 }
 

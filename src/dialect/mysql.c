@@ -59,6 +59,7 @@ static const il_macro macros[] = {
      NULL},
     {"rename_table", "RENAME TABLE $stage TO $renamed", NULL},
     {"drafts_with_key", "", NULL},
+    {"needs_literal_bounds", "", NULL},
     {"row_after", "LIMIT 1 OFFSET $1", NULL},
     {"cursor_bucket", "($1 + 0e0)", NULL},
 

@@ -76,7 +76,7 @@ const il_macro il_spider_macros[] = {
      NULL},
     {"release",
      "BEGIN NOT ATOMIC DECLARE EXIT HANDLER FOR 1305 DO 0; RELEASE SAVEPOINT incload; END", NULL},
-    {"needs_literal_bounds", "", NULL},
+
     {"miscounts_deletes", "", NULL},
     {"keeps_its_columns", "", NULL},
     {NULL, NULL, NULL},

@@ -59,6 +59,8 @@ static const il_macro macros[] = {
     /* A row that can stay in its page is updated without touching any index. */
     {"room_for_updates", " WITH (fillfactor = 95)", NULL},
     {"rename_table", "ALTER TABLE $stage RENAME TO $table_name", NULL},
+    /* Counting on an early match, the planner would join by comparing every two rows. */
+    {"first_if_any", "WITH found AS MATERIALIZED ($1) SELECT * FROM found LIMIT 1", NULL},
     {"row_after", "LIMIT 1 OFFSET $1", NULL},
     {"compares_rows", "", NULL},
     {"era", "SELECT timeline_id FROM pg_control_checkpoint()", NULL},

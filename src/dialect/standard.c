@@ -47,6 +47,7 @@
  *   drafts_with_key      a mark: a new table is filled fastest with its key in place
  *   never_numbered(x)    a key's value, such that NULL is refused
  *   row_after(n)         after a query: only the row that follows the first n
+ *   needs_literal_bounds a mark: no index serves a comparison with a subquery
  *   compares_rows        a mark: an index serves (a, b) > (1, 2)
  *   oldest_open, written_since(x), can_tell_since(x), era
  *                        a snapshot's moment, and the rows written since, within one era
@@ -179,6 +180,7 @@ const il_macro il_standard_macros[] = {
     /* After a query: only its first row. Before a statement: wait for locks only $1 seconds, where
      * the driver ignores ODBC's timeout. */
     {"first_row", "FETCH FIRST 1 ROW ONLY", NULL},
+    {"first_if_any", "$1 $first_row", NULL}, /* of a query that most likely has none */
     {"waiting_at_most", "", NULL},
     /* Between the column list and the SELECT of an INSERT. */
     {"keep_given_values", "", NULL},

@@ -9,7 +9,8 @@ const char *il_first_key(const il_sql *sql, il_columns key, const char *from)
     il_rows row;
     il_let_template(&scope, "searched", from);
     il_let_list(&scope, "named", key);
-    il_query(&scope, "SELECT 1$named[, $text($s.#)][] FROM $searched $first_row", &row);
+    il_let_template(&scope, "query", "SELECT 1$named[, $text($s.#)][] FROM $searched");
+    il_query(&scope, "$first_if_any($query)", &row);
     if (!row.count)
         return NULL;
     const char *text = NULL;
@@ -141,11 +142,12 @@ bool il_settle_duplicates(il_merge *merge)
     il_let(sql, "settled", settled->table.sql);
     il_let_list(sql, "staged", settled->table.columns);
     (merge->plan->ordered ? il_ordered_settle : keep_first_rows)(merge);
-    if (!check_settled(merge))
+    if (!il_analyze(merge, &merge->stages[IL_STAGE]) || !il_analyze(merge, settled) ||
+        !check_settled(merge))
         return false;
     il_let(sql, "stage", settled->table.sql);
     merge->had_duplicates = true;
-    return il_analyze(merge, settled);
+    return true;
 }
 
 bool il_check_key_spelling(il_merge *merge)

@@ -98,7 +98,7 @@ il_columns il_draft_bind_insert(il_sql *sql, const il_stage *stage, il_columns w
     il_columns constants = stage->draft.is_keyed ? stage->draft.constants : (il_columns){0};
     il_column *sole =
         stage->draft.is_keyed && key.count == 1 ? il_columns_find(guarded, key.at->name) : NULL;
-    if (sole && il_sql_has(sql, "never_numbered") &&
+    if (sole && sole->expr && il_sql_has(sql, "never_numbered") &&
         il_name_equal_ignoring_case(key.at->type.native, "INTEGER"))
         sole->expr = il_expand_for(sql, sole, "$never_numbered($expr)");
     il_let(sql, "stage", stage->table.sql);

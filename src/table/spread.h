@@ -14,7 +14,6 @@
  *   how_to_settle        what the user can do about them
  *   commit_refusal       the native code of a failed commit that commit_remedy explains
  *   scatter, gather      place the rows of $relation as the target's are, and bring them back
- *   needs_literal_bounds a mark: a condition with a subquery does not reach the nodes
  *   miscounts_deletes    a mark: a DELETE that is passed on whole reports no rows
  *   keeps_its_columns    a mark: ALTER TABLE does not reach the nodes */
 #ifndef IL_TABLE_SPREAD_H

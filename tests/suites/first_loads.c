@@ -92,16 +92,17 @@ static void load_step_by_step(fixture *f)
 
 #define MANY FILL(ROWS, "n, 'a'")
 #define MANY_STAMPED                                                                               \
-    FILL(ROWS, "n, 'a', '@d1'"), IN_SOURCE("UPDATE items SET stamp = '@d2' WHERE id = 1")
+    FILL(ROWS, "n, 'a', '@d1 00:00:00'"),                                                          \
+        IN_SOURCE("UPDATE items SET stamp = '@d4 00:00:00' WHERE id = 1")
 #define DIES CALL(die_at_nine_tenths)
 #define STARTS_ANEW CALL(load_resumably)
 #define RESUMES CALL(load_resumably), CALL(expect_little_to_be_read)
 #define IS_A_COPY CALL(expect_copy_of_items)
 #define CHANGES_MEANWHILE                                                                          \
     IN_SOURCE(                                                                                     \
-        "UPDATE items SET name = 'b', stamp = '@d3' WHERE id % 100 = 5;\n"                         \
+        "UPDATE items SET name = 'b', stamp = '@d5 00:00:00' WHERE id % 100 = 5;\n"                \
         "DELETE FROM items WHERE id % 100 = 7;\n"                                                  \
-        "INSERT INTO items VALUES (-1, 'first', '@d3'), (9000, 'last', '@d3')")
+        "INSERT INTO items VALUES (-1, 'first', '@d5 00:00:00'), (9000, 'last', '@d5 00:00:00')")
 
 static const scenario resumed[] = {
     {"what changed meanwhile is not lost",

@@ -53,9 +53,7 @@ sqlite_import() {
         WHERE rowid > (SELECT last FROM before_$1) AND 'NULL' IN ($(each '#' "${nullables[@]}"));"
 }
 
-# A capture's views name the schema `main`, so only a lenient reader can attach their file.
 sqlite_begin() {
-    [[ $transport != attach || -z $is_feed ]] || echo "PRAGMA writable_schema = ON;"
     [[ $transport != attach ]] || echo "ATTACH '$work/matrix_source.db' AS source;"
     echo "PRAGMA cache_size = -256000; PRAGMA temp_store = MEMORY; BEGIN;"
 }
