@@ -106,3 +106,4 @@ test(
 )
 
 subdir('bench')
+subdir('faults')

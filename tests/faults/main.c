@@ -1,0 +1,16 @@
+/* Usage: faults [WORD...], under tests/with-servers. Runs the tests whose names hold every WORD.
+ * sweeps.h says how to run more of each.
+ */
+#include "sweeps.h"
+
+#include "support/database.h"
+
+int main(int argc, char **argv)
+{
+    runner_start(argc - 1, argv + 1);
+    add_sweeps();
+    databases_prepare();
+    int status = runner_finish();
+    report_sweeps();
+    return status;
+}

@@ -1,0 +1,48 @@
+wrapped = [
+  'malloc', 'calloc', 'realloc', 'strdup', 'strndup', 'asprintf', '__asprintf_chk', 'vasprintf',
+  '__vasprintf_chk', 'free', 'pthread_create', 'pthread_join', 'fdopen', 'fclose',
+  'SQLAllocHandle', 'SQLBindCol', 'SQLBindParameter', 'SQLColAttribute', 'SQLDescribeCol',
+  'SQLDriverConnect', 'SQLEndTran', 'SQLExecDirect', 'SQLExecute', 'SQLFetch', 'SQLFreeHandle',
+  'SQLGetConnectAttr', 'SQLGetData', 'SQLGetDiagRec', 'SQLGetInfo', 'SQLGetTypeInfo',
+  'SQLNumResultCols', 'SQLPrepare', 'SQLPrimaryKeys', 'SQLRowCount', 'SQLSetConnectAttr',
+  'SQLSetEnvAttr', 'SQLSetStmtAttr', 'SQLTables',
+  'PQclear', 'PQconnectdbParams', 'PQexec', 'PQfinish', 'PQfreeCancel', 'PQfreemem', 'PQgetCancel',
+  'PQgetCopyData', 'PQgetResult', 'PQputCopyData', 'PQputCopyEnd',
+]
+wrap_args = []
+foreach name : wrapped
+  wrap_args += '-Wl,--wrap=' + name
+endforeach
+
+# Linking the library by itself first leaves the tests' own calls as they are.
+wrapped_library = custom_target(
+  input: libincload.get_static_lib(),
+  output: 'wrapped_library.o',
+  command: [cc.cmd_array(), '-r', '-nostdlib', wrap_args, '-Wl,--whole-archive', '@INPUT@', '-o', '@OUTPUT@'],
+)
+
+fault_sources = files(
+  'faults.c', 'main.c', 'points.c', 'servers.c', 'sweeps.c', 'trial.c', 'workloads.c',
+  'wrapped_libc.c', 'wrapped_odbc.c',
+)
+if libpq_dep.found()
+  fault_sources += files('wrapped_libpq.c')
+endif
+foreach name : [
+  'administration', 'calls', 'changes', 'database', 'engine', 'fixture', 'host', 'processes',
+  'publishing', 'queue', 'route', 'rows', 'runner', 'scenario', 'shorthand', 'steps', 'text',
+]
+  fault_sources += files('../support' / name + '.c')
+endforeach
+
+faults = executable(
+  'faults', fault_sources, wrapped_library,
+  c_args: '-D_GNU_SOURCE',
+  include_directories: [public_include, include_directories('..')],
+  dependencies: [
+    odbc_dep, dependency('odbcinst'), dependency('libxxhash'), libpq_dep, threads_dep, cunit_dep,
+    cc.find_library('m', required: false),
+  ],
+)
+
+test('faults', find_program('../with-servers'), args: faults, timeout: 0)

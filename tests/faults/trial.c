@@ -1,0 +1,172 @@
+#include "trial.h"
+
+#include "support/administration.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { SHORTEST_DIGEST = 8 };
+
+static void record(char place[LONGEST_RESULT], const char *text)
+{
+    EXPECT(snprintf(place, LONGEST_RESULT, "%s", text) < LONGEST_RESULT);
+}
+
+/* Names are cut where a digest begins, since those differ from one database to the next. */
+static const char *names_in(database *db)
+{
+    list names = database_list_objects(db);
+    for (size_t i = 0; i < names.count; i++) {
+        const char *end = names.items[i];
+        while (*end && strspn(end, "0123456789abcdef") < SHORTEST_DIGEST) {
+            end++;
+        }
+        names.items[i] = text_copy(names.items[i], (size_t)(end - names.items[i]));
+    }
+    list_sort(&names);
+    return list_join(names, " ");
+}
+
+static const char *objects_of(fixture *f)
+{
+    return text_format("%s | %s", names_in(f->source), names_in(f->target));
+}
+
+static void note_points(rehearsal *clean, fixture *f, int day)
+{
+    for (size_t kind = 0; kind < FAULT_KINDS; kind++) {
+        const fault *each = &faults[kind];
+        clean->points[kind][day] =
+            each->count_points ? each->count_points(f) : points_passed(each->trap.at);
+    }
+    EXPECT(points_passed(AT_ALLOCATION) > 0 && points_passed(AT_COMMIT) > 0);
+}
+
+void rehearse(rehearsal *clean)
+{
+    fixture *f = allocate(sizeof *f);
+    workload_start(f, clean->load, clean->route);
+    workload_connect(f, clean->load);
+    record(clean->results[0], workload_result(f));
+    for (int day = 0; day < DAYS; day++) {
+        workload_begin_day(f, clean->load, day);
+        points_arm((trap){0}, 0);
+        expect_success(workload_run(f, clean->load));
+        if (day < FAULTY_DAYS) {
+            note_points(clean, f, day);
+        }
+        record(clean->results[day + 1], workload_result(f));
+        EXPECT(strcmp(clean->results[day], clean->results[day + 1]) != 0);
+    }
+    expect_no_stage(f);
+    record(clean->objects, objects_of(f));
+    expect_no_leak();
+}
+
+typedef struct trial {
+    const rehearsal *clean;
+    size_t kind;
+    progress *so_far;
+    fixture *f;
+    int day;
+} trial;
+
+static void expect_result(const char *what, const char *actual, const char *expected)
+{
+    if (strcmp(actual, expected) != 0) {
+        expect_rows(what, text_split(actual, "; "), text_split(expected, "; "));
+    }
+}
+
+/* Return whether the run may have committed. An error that could not be made has no step. */
+static bool judge_failure(const trial *t, ending ended)
+{
+    const incload_error *error = expect_failure(ended.status, ANY_FAILURE, "");
+    const char *message = incload_error_get_message(error);
+    if (!ended.place) {
+        fail("the run failed before it met the fault: %s", message);
+    }
+    bool lacked_an_object = t->clean->load->makes_objects && text_mentions(message, "is NULL");
+    if (faults[t->kind].is_transient && !incload_error_is_transient(error) && !lacked_an_object) {
+        fail("this should be transient: [%s] %s", incload_error_get_sqlstate(error), message);
+    }
+    incload_step step = incload_error_get_step(error);
+    return step == INCLOAD_STEP_NONE || step >= INCLOAD_STEP_COMMIT;
+}
+
+/* A handle that the host lent is the host's to replace. */
+static void replace_broken_handles(const trial *t)
+{
+    if (faults[t->kind].breaks_connections && t->f->route.way == ADOPTED) {
+        workload_connect(t->f, t->clean->load);
+    }
+}
+
+/* Return whether the day's rows are still to be loaded. */
+static bool suffer(const trial *t, long point)
+{
+    const fault *kind = &faults[t->kind];
+    char *note = t->so_far->note;
+    size_t size = sizeof t->so_far->note;
+    int length = snprintf(note, size, "%s on day %d, point %ld", kind->name, t->day + 1, point);
+    ending ended = kind->inflict(kind, t->f, t->clean->load, point);
+    (void)snprintf(note + length, size - (size_t)length, ", at: %s",
+                   ended.place ? ended.place : "(not reached)");
+    t->so_far->inflicted += ended.place != NULL;
+    expect_none_held(STATEMENTS);
+    expect_none_held(THREADS);
+    expect_none_held(FILES);
+
+    bool succeeded = ended.returned && ended.status == INCLOAD_OK;
+    bool may_be_loaded = !ended.returned || succeeded || judge_failure(t, ended);
+    replace_broken_handles(t);
+    const char *loaded = workload_result(t->f);
+    bool is_complete =
+        succeeded || (may_be_loaded && strcmp(loaded, t->clean->results[t->day + 1]) == 0);
+    expect_result(succeeded ? "the target after a success" : "the target after a failure", loaded,
+                  t->clean->results[t->day + is_complete]);
+    return !is_complete;
+}
+
+static void suffer_in_a_row(const trial *t)
+{
+    long *next = &t->so_far->next[t->day];
+    bool pending = true;
+    for (long i = 0; pending && i < t->so_far->in_a_row; i++) {
+        long point = *next;
+        if (point > t->clean->points[t->kind][t->day]) {
+            return;
+        }
+        *next += t->so_far->stride[t->day];
+        pending = suffer(t, point);
+    }
+}
+
+/* New connections show that the old ones, which stay open, hold no lock. The old ones show that
+ * they still serve. Each day takes its turn at both. */
+static void recover(const trial *t)
+{
+    if ((t->so_far->trials + t->day) % 2 == 0) {
+        workload_connect(t->f, t->clean->load);
+    }
+    expect_success(workload_run(t->f, t->clean->load));
+    expect_result("the target after the next run", workload_result(t->f),
+                  t->clean->results[t->day + 1]);
+}
+
+void trial_play(const rehearsal *clean, size_t kind, progress *so_far)
+{
+    trial t = {clean, kind, so_far, allocate(sizeof *t.f), 0};
+    runner_set_note(so_far->note);
+    workload_start(t.f, clean->load, clean->route);
+    workload_connect(t.f, clean->load);
+    for (; t.day < DAYS; t.day++) {
+        workload_begin_day(t.f, clean->load, t.day);
+        if (t.day < FAULTY_DAYS) {
+            suffer_in_a_row(&t);
+        }
+        recover(&t);
+    }
+    expect_text("the list of objects", objects_of(t.f), clean->objects);
+    expect_no_leak();
+}
