@@ -17,7 +17,9 @@ static bool check_by_beginning(il_sql *sql, const incload_db *db)
                        "this driver cannot tell whether the adopted connection has an open "
                        "transaction; commit, and turn autocommit on while the library uses it");
     if (il_exec_if_known(sql, "$begin_snapshot"))
-        return il_exec_if_known(sql, "$rollback");
+        return !il_sql_has(sql, "rollback") || il_tidy_up(sql, "$rollback") ||
+               il_fail(sql->cx, INCLOAD_ERROR_DATABASE,
+                       "the adopted connection could not be rolled back");
     return il_forgive_refusal(sql->cx) && refuse_open_transaction(sql->cx);
 }
 

@@ -105,6 +105,9 @@ bool il_db_identify(il_context *cx, incload_db *db)
 {
     il_session *session = &db->session;
     il_context *memory = &session->memory;
+    session->reserve.failed = false;
+    if (!il_buffer_room(&session->reserve, IL_RESERVED_BYTES))
+        return il_fail_memory(cx);
     il_context_clear(memory);
     if (!il_odbc_describe(memory, &session->odbc, &session->facts))
         return take_failure(cx, session);

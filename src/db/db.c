@@ -41,6 +41,7 @@ void incload_db_free(incload_db *db)
         return;
     il_db_disconnect(db);
     il_context_clear(&db->session.memory);
+    il_buffer_free(&db->session.reserve);
     il_object_destroy(db);
 }
 
@@ -78,6 +79,7 @@ bool il_db_enter(il_context *cx, incload_db *db, il_access access)
         return il_fail(cx, INCLOAD_ERROR_BUSY,
                        "the connection is serving a run; commit or free that run first, or open "
                        "another connection");
+    il_db_settle(db);
     if (db->connection ? il_db_connect(cx, db, access) : il_db_borrow(cx, db))
         return true;
     atomic_store(&db->in_use, false);
@@ -87,6 +89,7 @@ bool il_db_enter(il_context *cx, incload_db *db, il_access access)
 void il_db_leave(incload_db *db, bool failed)
 {
     il_db_rollback(db);
+    il_db_settle(db);
     if (!db->connection)
         il_db_give_back(db);
     db->suspect = failed;

@@ -110,6 +110,9 @@ bool il_db_can_do_both(il_context *cx, incload_db *db);
 bool il_db_commit(il_context *cx, incload_db *db);
 void il_db_rollback(incload_db *db);
 
+/* Between uses: repeats what could not be undone, or else closes a connection that is ours. */
+void il_db_settle(incload_db *db);
+
 /* Session locks, named by 16 hex digits. Locking waits for the connection's lock timeout. */
 bool il_db_has_locks(il_context *cx, incload_db *db);
 bool il_db_try_lock(il_context *cx, incload_db *db, const char *lock);

@@ -26,32 +26,53 @@ bool il_db_begin(il_context *cx, incload_db *db, il_access access)
     return il_exec_if_known(&sql, isolate[access]);
 }
 
-static bool end(il_context *cx, incload_db *db, bool commit)
+/* Turning autocommit on would commit whatever a failed rollback left. */
+static bool end(il_context *cx, il_odbc *odbc, bool commit)
 {
-    il_sql sql = il_db_sql(cx, db);
-    il_odbc *odbc = &db->session.odbc;
-    /* Turning autocommit on would commit whatever a failed rollback left. */
-    if (il_sql_has(&sql, "commit"))
-        return il_exec(&sql, commit ? "$commit" : "$rollback");
     return il_odbc_end_transaction(cx, odbc, commit) && il_odbc_set_autocommit(cx, odbc, true);
 }
 
 bool il_db_commit(il_context *cx, incload_db *db)
 {
-    if (db->in_transaction && end(cx, db, true))
+    il_sql sql = il_db_sql(cx, db);
+    if (db->in_transaction &&
+        (il_sql_has(&sql, "commit") ? il_exec(&sql, "$commit") : end(cx, &db->session.odbc, true)))
         db->in_transaction = db->in_snapshot = false;
     return il_ok(cx);
 }
 
+static void roll_back_through_driver(il_odbc *odbc)
+{
+    bool done = false;
+    odbc->is_unsettled = false;
+    for (int tries = 0; !done && tries < IL_TIDY_TRIES; tries++) {
+        il_context cx = {0};
+        done = end(&cx, odbc, false);
+        il_context_clear(&cx);
+    }
+    odbc->is_unsettled = !done;
+}
+
+/* The statement is refused if the database has rolled back by itself. */
 void il_db_rollback(incload_db *db)
 {
-    il_context cx = {0};
+    il_sql sql = il_db_sql(NULL, db);
     il_odbc_shield(&db->session.odbc, true);
-    if (db->in_transaction)
-        end(&cx, db, false);
+    if (db->in_transaction && il_sql_has(&sql, "rollback"))
+        il_tidy_up(&sql, "$rollback");
+    else if (db->in_transaction)
+        roll_back_through_driver(&db->session.odbc);
     il_odbc_shield(&db->session.odbc, false);
     db->in_transaction = db->in_snapshot = false;
-    il_context_clear(&cx);
+}
+
+void il_db_settle(incload_db *db)
+{
+    il_odbc *odbc = &db->session.odbc;
+    if (odbc->is_unsettled)
+        roll_back_through_driver(odbc);
+    if (odbc->is_unsettled && db->connection && !db->customized)
+        il_db_disconnect(db);
 }
 
 bool il_db_has_locks(il_context *cx, incload_db *db)

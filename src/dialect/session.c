@@ -61,6 +61,23 @@ bool il_exec_if_known(il_sql *sql, const char *macro)
     return il_sql_has(sql, macro + 1) ? il_exec(sql, macro) : il_ok(sql->cx);
 }
 
+bool il_tidy_up(const il_sql *sql, const char *template)
+{
+    il_context cx = {0};
+    il_sql scope = il_sql_within(sql);
+    il_buffer *text = &sql->session->reserve;
+    scope.cx = &cx;
+    bool done = false;
+    for (int tries = 0; !done && tries < IL_TIDY_TRIES; tries++) {
+        text->length = 0;
+        text->failed = false;
+        done = il_expand_into(text, &scope, template) &&
+               il_odbc_execute(&cx, &sql->session->odbc, text->data, NULL);
+        il_context_clear(&cx);
+    }
+    return done;
+}
+
 bool il_query(il_sql *sql, const char *template, il_rows *rows)
 {
     *rows = (il_rows){0};

@@ -11,6 +11,8 @@ typedef struct il_observer {
     void *self;
 } il_observer;
 
+enum { IL_RESERVED_BYTES = 1024, IL_TIDY_TRIES = 2 };
+
 typedef struct il_session {
     il_odbc odbc;
     il_odbc_facts facts;
@@ -22,6 +24,7 @@ typedef struct il_session {
     il_columns types;  /* what SQLGetTypeInfo lists, for the generic dialect */
     uint32_t patience; /* milliseconds to wait for a lock */
     il_observer observer;
+    il_buffer reserve; /* room for the statements of il_tidy_up */
 } il_session;
 
 /* A new scope on the session. */
@@ -35,6 +38,10 @@ bool il_exec_counted(il_sql *sql, const char *template, uint64_t *changed);
 
 /* Runs a macro that only some databases have. */
 bool il_exec_if_known(il_sql *sql, const char *macro);
+
+/* Runs a short statement that undoes something, and says whether it worked. It needs no memory,
+ * since a lack of it may be why, and is tried twice. The scope's context is not used. */
+bool il_tidy_up(const il_sql *sql, const char *template);
 
 bool il_query(il_sql *sql, const char *template, il_rows *rows);
 

@@ -92,6 +92,14 @@ bool il_odbc_describe(il_context *cx, il_odbc *odbc, il_odbc_facts *facts)
     return il_ok(cx);
 }
 
+bool il_odbc_is_usable(il_context *cx, const il_odbc *odbc)
+{
+    if (odbc->is_unsettled)
+        return il_fail(cx, INCLOAD_ERROR_CONNECTION,
+                       "the connection was lost, or could not be rolled back");
+    return il_ok(cx);
+}
+
 bool il_odbc_get_autocommit(il_context *cx, il_odbc *odbc, bool *on)
 {
     SQLULEN value = 0;
@@ -104,7 +112,7 @@ bool il_odbc_get_autocommit(il_context *cx, il_odbc *odbc, bool *on)
 bool il_odbc_set_autocommit(il_context *cx, il_odbc *odbc, bool on)
 {
     SQLPOINTER value = il_as_pointer(on ? SQL_AUTOCOMMIT_ON : SQL_AUTOCOMMIT_OFF);
-    return il_ok(cx) &&
+    return il_odbc_is_usable(cx, odbc) &&
            check(cx, odbc, SQLSetConnectAttr(odbc->handle, SQL_ATTR_AUTOCOMMIT, value, 0));
 }
 

@@ -24,6 +24,7 @@ typedef struct il_odbc {
     void *sqlite;             /* see sqlite.h; NULL if there is none */
     uint32_t timeout_seconds; /* for the statements that follow; 0 for none */
     bool holds_results;       /* they get a static cursor, which keeps a driver from streaming */
+    bool is_unsettled;        /* a rollback failed, and a statement might commit what it left */
 
     il_halt *halt;              /* NULL unless it is watched */
     atomic_uint_fast64_t waits; /* goes up before and after each wait for the database */
@@ -65,6 +66,7 @@ typedef struct il_odbc_facts {
 } il_odbc_facts;
 
 bool il_odbc_describe(il_context *cx, il_odbc *odbc, il_odbc_facts *facts);
+bool il_odbc_is_usable(il_context *cx, const il_odbc *odbc);
 bool il_odbc_get_autocommit(il_context *cx, il_odbc *odbc, bool *on);
 bool il_odbc_set_autocommit(il_context *cx, il_odbc *odbc, bool on);
 bool il_odbc_end_transaction(il_context *cx, il_odbc *odbc, bool commit);

@@ -106,7 +106,7 @@ bool il_statement_check(il_context *cx, SQLRETURN code, SQLHSTMT statement, cons
 SQLHSTMT il_statement_new(il_context *cx, il_odbc *odbc)
 {
     SQLHSTMT statement = NULL;
-    if (!il_ok(cx) ||
+    if (!il_odbc_is_usable(cx, odbc) ||
         !il_handle_check(cx, SQLAllocHandle(SQL_HANDLE_STMT, odbc->handle, &statement),
                          SQL_HANDLE_DBC, odbc->handle, NULL))
         return NULL;
