@@ -17,6 +17,8 @@ typedef struct il_side_session {
     bool refused; /* it was tried, and cannot be had */
 } il_side_session;
 
+enum { IL_LOCK_DIGITS = 16 };
+
 struct incload_db {
     il_object object;
     il_session session;
@@ -46,6 +48,10 @@ struct incload_db {
     bool in_transaction;
     bool in_snapshot;
     bool only_reads; /* in that snapshot */
+
+    /* Locks that could not be released, as inside a failed transaction; and the last of them. */
+    unsigned stuck_locks;
+    char stuck_lock[IL_LOCK_DIGITS + 1];
 };
 
 typedef enum il_access {

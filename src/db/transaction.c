@@ -1,5 +1,7 @@
 #include "db/db.h"
 
+#include <stdio.h>
+
 bool il_db_can_do_both(il_context *cx, incload_db *db)
 {
     il_sql sql = il_db_sql(cx, db);
@@ -66,13 +68,28 @@ void il_db_rollback(incload_db *db)
     db->in_transaction = db->in_snapshot = false;
 }
 
+static bool release(incload_db *db, const char *lock)
+{
+    char literal[IL_LOCK_DIGITS + sizeof "''"];
+    (void)snprintf(literal, sizeof literal, "'%s'", lock);
+    il_sql sql = il_db_sql(NULL, db);
+    il_let(&sql, "lock", literal);
+    il_odbc_shield(&db->session.odbc, true);
+    bool released = il_tidy_up(&sql, "$unlock");
+    il_odbc_shield(&db->session.odbc, false);
+    return released;
+}
+
 void il_db_settle(incload_db *db)
 {
     il_odbc *odbc = &db->session.odbc;
     if (odbc->is_unsettled)
         roll_back_through_driver(odbc);
-    if (odbc->is_unsettled && db->connection && !db->customized)
+    if (db->stuck_locks && release(db, db->stuck_lock))
+        db->stuck_locks--;
+    if ((odbc->is_unsettled || db->stuck_locks) && db->connection && !db->customized)
         il_db_disconnect(db);
+    db->stuck_locks = 0;
 }
 
 bool il_db_has_locks(il_context *cx, incload_db *db)
@@ -81,16 +98,16 @@ bool il_db_has_locks(il_context *cx, incload_db *db)
     return il_sql_has(&sql, "try_lock");
 }
 
-static bool ask_about_lock(il_context *cx, incload_db *db, const char *lock, const char *question)
+bool il_db_try_lock(il_context *cx, incload_db *db, const char *lock)
 {
     il_sql sql = il_db_sql(cx, db);
     il_let_value(&sql, "lock", lock);
-    return il_query_int(&sql, question) == 1;
-}
-
-bool il_db_try_lock(il_context *cx, incload_db *db, const char *lock)
-{
-    return ask_about_lock(cx, db, lock, "$try_lock");
+    if (!il_ok(cx))
+        return false;
+    bool granted = il_query_int(&sql, "$try_lock") == 1;
+    if (!il_ok(cx))
+        il_db_unlock(db, lock); /* it may be only the answer that is missing */
+    return granted && il_ok(cx);
 }
 
 bool il_db_lock(il_context *cx, incload_db *db, const char *lock)
@@ -106,9 +123,8 @@ bool il_db_lock(il_context *cx, incload_db *db, const char *lock)
 
 void il_db_unlock(incload_db *db, const char *lock)
 {
-    il_context cx = {0};
-    il_odbc_shield(&db->session.odbc, true);
-    ask_about_lock(&cx, db, lock, "$unlock");
-    il_odbc_shield(&db->session.odbc, false);
-    il_context_clear(&cx);
+    if (release(db, lock))
+        return;
+    db->stuck_locks++;
+    (void)snprintf(db->stuck_lock, sizeof db->stuck_lock, "%s", lock);
 }
