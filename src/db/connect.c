@@ -66,6 +66,15 @@ static bool explain_refusal(il_context *cx, const incload_db *db)
     return false;
 }
 
+/* A failure is the caller's: left in the object, it would fail every later use too. */
+static const char *remember(il_context *cx, incload_db *db, const char *text)
+{
+    const char *copy = il_copy(&db->object.cx, text);
+    bool copied = il_object_check(cx, db);
+    il_forgive(&db->object.cx);
+    return copied ? copy : NULL;
+}
+
 static bool open_handle(il_context *cx, incload_db *db, il_access access)
 {
     const il_driver *driver = driver_of(cx, db);
@@ -87,10 +96,10 @@ static bool open_handle(il_context *cx, incload_db *db, il_access access)
     const char *completed = NULL;
     if (!il_odbc_connect(cx, &db->session.odbc, string, &completed))
         return explain_refusal(cx, db);
-    db->completed = il_copy(&db->object.cx, completed);
+    db->completed = remember(cx, db, completed);
     db->customized = il_keyword_resolve(cx, db->connection, "ConnSettings") ||
                      il_keyword_resolve(cx, db->connection, "INITSTMT");
-    return il_object_check(cx, db);
+    return il_ok(cx);
 }
 
 /* Moves what was learned for the session's lifetime out of a failure's way. */
@@ -109,6 +118,7 @@ bool il_db_identify(il_context *cx, incload_db *db)
     if (!il_buffer_room(&session->reserve, IL_RESERVED_BYTES))
         return il_fail_memory(cx);
     il_context_clear(memory);
+    db->stale = true;
     if (!il_odbc_describe(memory, &session->odbc, &session->facts))
         return take_failure(cx, session);
     session->driver = il_driver_for(cx, session->facts.driver);
@@ -135,7 +145,7 @@ bool il_db_apply_settings(il_context *cx, incload_db *db)
     const char *zone =
         il_sql_has(&sql, "session_zone") ? il_query_text(&sql, "$session_zone") : NULL;
     if (zone && !il_same_text(zone, db->zone))
-        db->zone = il_copy(&db->object.cx, zone);
+        db->zone = remember(cx, db, zone);
     for (const char *const *setting = db->session.driver->settings; setting && *setting; setting++)
         il_exec(&sql, *setting);
     return il_ok(cx);
@@ -167,10 +177,12 @@ bool il_db_learn(il_context *cx, incload_db *db)
     return il_ok(cx);
 }
 
+/* A lack of memory says nothing against the connection, which may hold a database of its own. */
 static bool still_answers(incload_db *db)
 {
     il_context cx = {0};
-    bool answers = il_db_identify(&cx, db) && il_db_learn(&cx, db);
+    bool answers = (il_db_identify(&cx, db) && il_db_learn(&cx, db)) ||
+                   il_failed_with(&cx, INCLOAD_ERROR_MEMORY);
     il_context_clear(&cx);
     return answers;
 }
