@@ -128,11 +128,12 @@ bool il_stage_check_count(il_stage *stage)
                    stage->table.label);
 }
 
-static bool drop(il_stage *stage, il_sql *sql)
+/* NULL if there is nothing to do. */
+static const char *drop_statement(const il_stage *stage, const il_sql *sql)
 {
     if (stage->residence == IL_TEMPORARY)
-        return il_exec_if_known(sql, "$drop_temporary");
-    return stage->residence == IL_NOT_MADE || il_exec(sql, "DROP TABLE $table");
+        return il_sql_has(sql, "drop_temporary") ? "$drop_temporary" : NULL;
+    return stage->residence == IL_NOT_MADE ? NULL : "DROP TABLE $table";
 }
 
 bool il_stage_drop(il_stage *stage)
@@ -140,27 +141,32 @@ bool il_stage_drop(il_stage *stage)
     if (!stage->target || stage->draft.is_on || !stage->target->db->session.facts.transactional_ddl)
         return true;
     il_sql sql = scope_of(stage, stage->target->sql.cx);
-    return drop(stage, &sql);
+    const char *statement = drop_statement(stage, &sql);
+    return statement ? il_exec(&sql, statement) : il_ok(sql.cx);
+}
+
+static void tidy_up(const il_stage *stage)
+{
+    il_sql sql = scope_of(stage, NULL);
+    const char *statement = drop_statement(stage, &sql);
+    if (statement)
+        il_tidy_up(&sql, statement);
 }
 
 void il_stage_sweep(il_stage *stage, bool committed)
 {
     if (!stage->target)
         return;
-    il_context cx = {0};
-    il_sql sql = scope_of(stage, &cx);
     bool has_lasting_ddl = !stage->target->db->session.facts.transactional_ddl;
     bool is_left =
         has_lasting_ddl ? !stage->draft.is_on : stage->residence == IL_APART && !committed;
     if (is_left && (committed || !stage->draft.is_kept))
-        drop(stage, &sql);
+        tidy_up(stage);
     if (has_lasting_ddl && stage->draft.ordinary.sql) {
         il_draft_end(stage);
-        sql = scope_of(stage, &cx);
-        drop(stage, &sql);
+        tidy_up(stage);
     }
     stage->residence = IL_NOT_MADE;
-    il_context_clear(&cx);
 }
 
 static void list_leftovers(il_target *target, const char *schema, const char *suffix)
