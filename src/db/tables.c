@@ -161,9 +161,10 @@ const char *il_definitions(const il_sql *sql, il_columns columns)
     return il_buffer_finish(sql->cx, &text);
 }
 
-const char *il_table_ddl(const il_sql *sql, const il_table *table)
+static const char *table_ddl_with(const il_sql *sql, const il_table *table, const char *clause)
 {
     il_sql scope = il_sql_within(sql);
+    il_let(&scope, "clause", clause);
     il_let(&scope, "table", table->sql);
     il_let(&scope, "definitions", il_definitions(sql, table->columns));
     il_let_list(&scope, "primary", table->key);
@@ -172,7 +173,12 @@ const char *il_table_ddl(const il_sql *sql, const il_table *table)
     il_let_template(&scope, "if_target", table->is_target ? "$1" : "");
     return il_expand(
         &scope,
-        "CREATE TABLE $table ($definitions$key$if_target($note_inside))$table_options$if_target($note_after)$room");
+        "CREATE TABLE $table ($definitions$key$clause$if_target($note_inside))$table_options$if_target($note_after)$room");
+}
+
+const char *il_table_ddl(const il_sql *sql, const il_table *table)
+{
+    return table_ddl_with(sql, table, "");
 }
 
 const char *il_index_ddl(const il_sql *sql, const il_table *table, il_columns indexed,
@@ -206,15 +212,31 @@ static bool was_made_meanwhile(il_sql *sql, il_table *table)
     return exists && il_forgive_refusal(sql->cx);
 }
 
+/* A crash between the two would leave the table without its index for good. NULL where it takes a
+ * transaction to prevent that. */
+static const char *ddl_with_index(const il_sql *sql, const il_table *table, il_columns indexed)
+{
+    if (il_sql_has(sql, "index_inside"))
+        return table_ddl_with(sql, table, il_index_ddl(sql, table, indexed, "$index_inside"));
+    if (!il_sql_has(sql, "together"))
+        return NULL;
+    il_sql scope = il_sql_within(sql);
+    il_let(&scope, "first", il_table_ddl(sql, table));
+    il_let(&scope, "second", il_index_ddl(sql, table, indexed, "$create_index"));
+    return il_expand(&scope, "$together($first, $second)");
+}
+
 bool il_table_ensure(il_sql *sql, il_table *table, il_columns indexed, bool *made)
 {
     *made = false;
     if (!il_table_probe(sql, table) || table->exists)
         return il_ok(sql->cx);
-    if (!il_exec_text(sql, il_table_ddl(sql, table)))
+    const char *both = indexed.count ? ddl_with_index(sql, table, indexed) : NULL;
+    if (!il_exec_text(sql, both ? both : il_table_ddl(sql, table)))
         return was_made_meanwhile(sql, table);
     *made = table->exists = table->transactional = true;
-    return !indexed.count || il_exec_text(sql, il_index_ddl(sql, table, indexed, "$create_index"));
+    return !indexed.count || both ||
+           il_exec_text(sql, il_index_ddl(sql, table, indexed, "$create_index"));
 }
 
 bool il_has_row(il_sql *sql, const char *template)

@@ -251,6 +251,7 @@ static const il_macro macros[] = {
      " WHERE table_schema = $schema_name AND table_name = $table_name",
      NULL},
     {"index_part", NULL, index_part},
+    {"index_inside", ", INDEX $index ($indexed[$index_part])", NULL},
     {"table_habits",
      "SELECT COUNT(*), 0 FROM information_schema.key_column_usage"
      " WHERE table_schema = $schema_name AND table_name = $table_name"

@@ -160,6 +160,7 @@ static const char *read(const il_column *column)
 }
 
 static const il_macro macros[] = {
+    {"together", "$1;\n$2", NULL},
     {"session_facts",
      "SELECT (SELECT system_identifier FROM pg_control_system()) || '/' || current_database(),"
      "       $fingerprint, current_schema()",

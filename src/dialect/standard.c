@@ -36,6 +36,8 @@
  *                        find the cursor among a procedure's answers, and copy it to $spool
  *   table_ddl            query: the text that created $table, where widening a column takes that
  *   write_ddl            replaces that text, with unlock_ddl, lock_ddl, ddl_version and respell_*
+ *   index_inside         a clause of CREATE TABLE that does the work of create_index
+ *   together(a, b)       two statements as one, which takes effect whole or not at all
  *   temporary(name)      the name of a temporary table; with it create_temporary, and where they
  *                        are needed index_temporary and drop_temporary
  *   opens_temporary_once a mark: no statement may name a temporary table twice

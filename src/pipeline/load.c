@@ -36,7 +36,7 @@ static bool open_state(il_load *load)
         state->is_missing = !il_state_exists(&state->sql);
     else
         load->can_log =
-            il_state_ensure(&state->sql, state->schema) &&
+            il_state_ensure(&state->sql, load->target.db, state->schema) &&
             (!pipeline->reject_limit || il_state_ensure_rejects(&state->sql, state->schema));
     il_table rejects = il_table_named(&state->sql, state->schema, "incload_rejects");
     state->has_rejects =

@@ -126,16 +126,25 @@ bool il_state_exists(il_sql *sql)
     return il_forgive_refusal(sql->cx) && version > 0;
 }
 
-bool il_state_ensure(il_sql *sql, const char *schema)
+static bool create_state(il_sql *sql, const char *schema)
 {
-    if (il_state_exists(sql))
-        return true;
     for (size_t i = 0; i < ALWAYS_NEEDED; i++)
         if (!il_ok(sql->cx) || !ensure(sql, schema, tables[i]))
             return false;
     if (!il_exec(sql, record_format) && il_failed_with(sql->cx, INCLOAD_ERROR_DATA))
         il_forgive(sql->cx); /* another run recorded it first */
     return il_ok(sql->cx);
+}
+
+/* Where a transaction has the database to itself, one keeps each table together with its index. */
+bool il_state_ensure(il_sql *sql, incload_db *db, const char *schema)
+{
+    if (il_state_exists(sql) || !il_ok(sql->cx))
+        return il_ok(sql->cx);
+    if (db->in_transaction || !il_sql_has(sql, "begin_write"))
+        return create_state(sql, schema);
+    return il_db_begin(sql->cx, db, IL_TO_WRITE) && create_state(sql, schema) &&
+           il_db_commit(sql->cx, db);
 }
 
 bool il_state_ensure_watermarks(il_sql *sql, const char *schema)

@@ -11,7 +11,7 @@ const char *il_state_schema(il_sql *sql, const incload_db *db, const char *other
 void il_state_bind(il_sql *sql, const char *schema);
 
 /* Creates what is missing, and refuses a newer format. No transaction may be open. */
-bool il_state_ensure(il_sql *sql, const char *schema);
+bool il_state_ensure(il_sql *sql, incload_db *db, const char *schema);
 
 /* Whether the tables are there, with the same check of their format. */
 bool il_state_exists(il_sql *sql);
