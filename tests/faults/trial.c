@@ -69,6 +69,7 @@ typedef struct trial {
     progress *so_far;
     fixture *f;
     int day;
+    const char *earlier; /* The fault before the last. */
 } trial;
 
 static void expect_result(const char *what, const char *actual, const char *expected)
@@ -84,7 +85,7 @@ static bool judge_failure(const trial *t, ending ended)
     const incload_error *error = expect_failure(ended.status, ANY_FAILURE, "");
     const char *message = incload_error_get_message(error);
     if (!ended.place) {
-        fail("the run failed before it met the fault: %s", message);
+        fail("the run failed before it met the fault: %s\n       after %s", message, t->earlier);
     }
     bool lacked_an_object = t->clean->load->makes_objects && text_mentions(message, "is NULL");
     if (faults[t->kind].is_transient && !incload_error_is_transient(error) && !lacked_an_object) {
@@ -103,11 +104,12 @@ static void replace_broken_handles(const trial *t)
 }
 
 /* Return whether the day's rows are still to be loaded. */
-static bool suffer(const trial *t, long point)
+static bool suffer(trial *t, long point)
 {
     const fault *kind = &faults[t->kind];
     char *note = t->so_far->note;
     size_t size = sizeof t->so_far->note;
+    t->earlier = text_format("%s", note);
     int length = snprintf(note, size, "%s on day %d, point %ld", kind->name, t->day + 1, point);
     ending ended = kind->inflict(kind, t->f, t->clean->load, point);
     (void)snprintf(note + length, size - (size_t)length, ", at: %s",
@@ -128,7 +130,7 @@ static bool suffer(const trial *t, long point)
     return !is_complete;
 }
 
-static void suffer_in_a_row(const trial *t)
+static void suffer_in_a_row(trial *t)
 {
     long *next = &t->so_far->next[t->day];
     bool pending = true;
@@ -156,7 +158,7 @@ static void recover(const trial *t)
 
 void trial_play(const rehearsal *clean, size_t kind, progress *so_far)
 {
-    trial t = {clean, kind, so_far, allocate(sizeof *t.f), 0};
+    trial t = {clean, kind, so_far, allocate(sizeof *t.f), 0, NULL};
     runner_set_note(so_far->note);
     workload_start(t.f, clean->load, clean->route);
     workload_connect(t.f, clean->load);

@@ -3,11 +3,13 @@
 
 #include <libpq-fe.h>
 
-/* Cuts the connection if the reply is to be lost. */
-static bool is_answered(effect met, const PGconn *session)
+/* Cuts the connection if the reply is to be lost, and has libpq find that out. */
+static bool is_answered(effect met, PGconn *session)
 {
     if (met == LOSE_THE_REPLY) {
         cut_off(PQsocket(session));
+        while (PQconsumeInput(session)) {
+        }
     }
     return met == GO_AHEAD;
 }
@@ -17,7 +19,7 @@ static effect exchange(const char *call, const PGconn *session)
     return points_pass(class_of_statement(call), call, PQsocket(session));
 }
 
-static PGresult *hand_over(PGresult *result, effect met, const PGconn *session)
+static PGresult *hand_over(PGresult *result, effect met, PGconn *session)
 {
     if (!is_answered(met, session)) {
         PQclear(result);
