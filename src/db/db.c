@@ -82,6 +82,7 @@ bool il_db_enter(il_context *cx, incload_db *db, il_access access)
     il_db_settle(db);
     if (db->connection ? il_db_connect(cx, db, access) : il_db_borrow(cx, db))
         return true;
+    db->suspect = true;
     atomic_store(&db->in_use, false);
     return false;
 }
