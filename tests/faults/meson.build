@@ -22,8 +22,8 @@ wrapped_library = custom_target(
 )
 
 fault_sources = files(
-  'faults.c', 'main.c', 'points.c', 'servers.c', 'sweeps.c', 'trial.c', 'workloads.c',
-  'wrapped_libc.c', 'wrapped_odbc.c',
+  'faults.c', 'main.c', 'points.c', 'quotas.c', 'servers.c', 'sweeps.c', 'trial.c',
+  'workloads.c', 'wrapped_libc.c', 'wrapped_odbc.c',
 )
 if libpq_dep.found()
   fault_sources += files('wrapped_libpq.c')
