@@ -2,6 +2,14 @@
 
 #include <stdlib.h>
 
+enum { ANY_CODE = -1 };
+
+/* Words alone count only where the server has not spoken, since its messages can quote a value. */
+static bool is_meant(SQLINTEGER listed, SQLINTEGER native, const char *sqlstate)
+{
+    return listed == ANY_CODE ? strcmp(sqlstate, "HY000") == 0 : listed == native;
+}
+
 static incload_status status_of(const char *sqlstate, SQLINTEGER native, const char *message)
 {
     static const struct {
@@ -35,10 +43,14 @@ static incload_status status_of(const char *sqlstate, SQLINTEGER native, const c
         {"", 2006, INCLOAD_ERROR_CONNECTION},
         {"", 2013, INCLOAD_ERROR_CONNECTION},
         {"", 5014, INCLOAD_ERROR_CONNECTION},
+        {"server closed the connection", ANY_CODE, INCLOAD_ERROR_CONNECTION},
+        {"no connection to the server", ANY_CODE, INCLOAD_ERROR_CONNECTION},
+        {"data to server", ANY_CODE, INCLOAD_ERROR_CONNECTION},
+        {"data from server", ANY_CODE, INCLOAD_ERROR_CONNECTION},
         {"onstraint", 3819, INCLOAD_ERROR_DATA},
     };
     for (size_t i = 0; i < IL_COUNT(codes); i++)
-        if (native == codes[i].native && strstr(message, codes[i].words))
+        if (is_meant(codes[i].native, native, sqlstate) && strstr(message, codes[i].words))
             return codes[i].status;
     for (size_t i = 0; i < IL_COUNT(classes); i++)
         if (strncmp(sqlstate, classes[i].prefix, strlen(classes[i].prefix)) == 0)
