@@ -1,6 +1,7 @@
 #include "odbc/handle.h"
 
 #include <stdlib.h>
+#include <stdio.h>
 
 enum { ANY_CODE = -1 };
 
@@ -75,6 +76,24 @@ static void restore_sqlstate(char sqlstate[6], SQLINTEGER native, const char *me
             memcpy(sqlstate, states[i].sqlstate, sizeof states[i].sqlstate);
 }
 
+/* PostgreSQL has a class for a lack of resources, and the others only their own codes. */
+static void mark_lack_of_room(char sqlstate[6], SQLINTEGER native, const char *message)
+{
+    static const struct {
+        const char *words;
+        SQLINTEGER native;
+        char sqlstate[6];
+    } states[] = {
+        {"disk is full", 13, "53100"},
+        {"Disk full", 1021, "53100"},
+        {"is full", 1114, "53100"},
+        {"has exceeded", 1226, "53400"},
+    };
+    for (size_t i = 0; i < IL_COUNT(states); i++)
+        if (states[i].native == native && strstr(message, states[i].words))
+            memcpy(sqlstate, states[i].sqlstate, sizeof states[i].sqlstate);
+}
+
 /* Drops the "[vendor][driver]" prefix, and the lines after the first, which can quote a row. */
 static const char *essence(char *message)
 {
@@ -91,7 +110,10 @@ static const char *essence(char *message)
 bool il_fail_as_driver(il_context *cx, const char *sqlstate, int32_t native, const char *message,
                        const char *sql)
 {
-    il_record_driver(cx, status_of(sqlstate, native, message), message, sqlstate, native, sql);
+    char state[6] = "";
+    (void)snprintf(state, sizeof state, "%s", sqlstate);
+    mark_lack_of_room(state, native, message);
+    il_record_driver(cx, status_of(state, native, message), message, state, native, sql);
     return false;
 }
 
