@@ -173,7 +173,10 @@ static bool refuse(il_transfer *transfer, const il_block *block, size_t row, con
 bool il_refuse_row(il_transfer *transfer, const il_block *block, size_t row, const char *reason)
 {
     il_context cx = {0};
-    refuse(transfer, block, row, "", il_join(&cx, is_rejected, "", reason), "");
+    const char *after = il_join(&cx, is_rejected, "", reason);
+    il_record_copy(transfer->cx, cx.error);
+    if (il_ok(&cx))
+        refuse(transfer, block, row, "", after, "");
     il_context_clear(&cx);
     return il_ok(transfer->cx);
 }
@@ -186,9 +189,12 @@ bool il_refuse_value_as(il_transfer *transfer, const il_block *block, size_t row
                            ? il_format(&cx, "the type %s in %s", column->type.native,
                                        transfer->stage->target->table.label)
                            : "its declared type";
-    refuse(transfer, block, row, il_format(&cx, "the value of column %s in ", column->name),
-           il_format(&cx, " %s, so it does not fit %s", reason, type),
-           "; correct the value, or change the target's column");
+    const char *before = il_format(&cx, "the value of column %s in ", column->name);
+    const char *after = il_format(&cx, " %s, so it does not fit %s", reason, type);
+    il_record_copy(transfer->cx, cx.error);
+    if (il_ok(&cx))
+        refuse(transfer, block, row, before, after,
+               "; correct the value, or change the target's column");
     il_context_clear(&cx);
     return il_ok(transfer->cx);
 }

@@ -60,8 +60,9 @@ static void tell_block(il_merge *merge, incload_count difference, const il_block
             texts[i] = merge->key.at[i].name;
             texts[count + i] = value.form == IL_NULL ? NULL : value.data;
         }
-        merge->comparison->callback(merge->comparison->context, difference, count, texts,
-                                    texts + count);
+        if (il_ok(&cx))
+            merge->comparison->callback(merge->comparison->context, difference, count, texts,
+                                        texts + count);
     }
     il_record_copy(merge->sql.cx, cx.error);
     il_buffer_free(&scratch);
