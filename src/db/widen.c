@@ -66,16 +66,12 @@ static bool respell(il_sql *sql, const il_column *old, const il_column *new)
 
 static bool rewrite_ddl(il_sql *sql, const il_column *old, const il_column *new)
 {
-    il_context cx = {0};
-    il_sql last = il_sql_within(sql);
-    last.cx = &cx;
     il_let_value(sql, "new_type", new->type.native);
     il_let_count(sql, "version", (uint64_t)il_query_int(sql, "$ddl_version") + 1);
     if (il_exec(sql, "$unlock_ddl") && il_exec(sql, "$write_ddl"))
         il_query_text(sql,
                       "$ddl_version = $version"); /* the driver runs it only when it is fetched */
-    il_exec(&last, "$lock_ddl");
-    il_context_clear(&cx);
+    il_tidy_up(sql, "$lock_ddl");
     return il_ok(sql->cx) && respell(sql, old, new);
 }
 

@@ -71,8 +71,9 @@ bool il_tidy_up(const il_sql *sql, const char *template)
     for (int tries = 0; !done && tries < IL_TIDY_TRIES; tries++) {
         text->length = 0;
         text->failed = false;
-        done = il_expand_into(text, &scope, template) &&
-               il_odbc_execute(&cx, &sql->session->odbc, text->data, NULL);
+        if (il_expand_into(text, &scope, template) && tries == 0)
+            il_observe(sql->session, text->data, true);
+        done = il_odbc_execute(&cx, &sql->session->odbc, text->data, NULL);
         il_context_clear(&cx);
     }
     return done;

@@ -56,16 +56,14 @@ void il_script_add_drops(il_script *script, const il_sql *sql, const char *id, c
 bool il_script_run(const il_script *script, il_sql *sql)
 {
     il_sql scope = il_sql_within(sql);
-    il_context cx = {0};
     if (!script->statements.count)
         return il_ok(sql->cx);
     il_let_count(&scope, "patience", sql->session->patience + 1ULL);
     il_exec_if_known(&scope, "$wait_at_most");
     IL_EACH (statement, script->statements)
         il_exec_text(sql, statement->expr);
-    scope.cx = &cx;
-    il_exec_if_known(&scope, "$wait_as_before");
-    il_context_clear(&cx);
+    if (il_sql_has(&scope, "wait_as_before"))
+        il_tidy_up(&scope, "$wait_as_before");
     return il_ok(sql->cx);
 }
 

@@ -28,13 +28,9 @@ static bool create_spool(il_origin *origin, il_columns columns)
 
 void il_origin_close(il_origin *origin)
 {
-    il_context cx = {0};
-    il_sql sql = il_sql_within(&origin->sql);
-    sql.cx = &cx;
     if (origin->spool.sql)
-        il_exec(&sql, "$spool_drop");
+        il_tidy_up(&origin->sql, "$spool_drop");
     origin->spool.sql = NULL;
-    il_context_clear(&cx);
 }
 
 bool il_origin_open_supplied(il_origin *origin, bool needs_sql, bool is_ordered)

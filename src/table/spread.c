@@ -100,12 +100,11 @@ void il_spread_leave(il_spread *spread, const il_sql *sql)
 {
     if (!spread->restore)
         return;
-    il_context cx = {0};
-    il_sql fresh = il_sql_on(&cx, sql->session);
+    il_sql fresh = il_sql_on(NULL, sql->session);
+    il_let(&fresh, "statement", spread->restore);
     il_odbc_shield(&sql->session->odbc, true);
-    il_exec_text(&fresh, spread->restore);
+    il_tidy_up(&fresh, "$statement");
     il_odbc_shield(&sql->session->odbc, false);
-    il_context_clear(&cx);
     spread->restore = NULL;
 }
 
