@@ -249,11 +249,9 @@ bool il_has_row(il_sql *sql, const char *template)
 
 void il_drop_quietly(incload_db *db, il_columns tables)
 {
-    il_context cx = {0};
     IL_EACH (table, tables) {
-        il_sql sql = il_db_sql(&cx, db);
+        il_sql sql = il_db_sql(NULL, db);
         il_let(&sql, "table", table->expr);
-        il_exec(&sql, "DROP TABLE $table");
-        il_context_clear(&cx);
+        il_tidy_up(&sql, "DROP TABLE $table");
     }
 }

@@ -91,12 +91,17 @@ bool il_merge_create_stages(il_merge *merge)
     return true;
 }
 
+static bool needs_ddl(const il_target *target)
+{
+    return !target->table.exists || target->added.count || target->widened.count;
+}
+
 bool il_merge_shadow(il_merge *merge)
 {
     il_target *target = merge->target;
     il_table *ledger = &merge->ledger;
     bool existed = target->table.exists;
-    bool is_altered = !existed || target->added.count || target->widened.count;
+    bool is_altered = needs_ddl(target);
     if (ledger->columns.count && il_table_probe(&merge->sql, ledger) &&
         (is_altered || !ledger->exists) &&
         il_target_shadow(target, ledger, "l", existed && ledger->exists))
@@ -106,9 +111,20 @@ bool il_merge_shadow(il_merge *merge)
     return il_ok(merge->sql.cx);
 }
 
+/* Once the real run has made the change, no dry run will need these copies, or drop them. */
+static bool drop_old_shadows(il_merge *merge)
+{
+    il_target *target = merge->target;
+    if (target->db->session.facts.transactional_ddl || target->shadows.count || !needs_ddl(target))
+        return true;
+    return il_target_drop_old_shadow(target, &target->table, "") &&
+           (!merge->ledger.columns.count || il_target_drop_old_shadow(target, &merge->ledger, "l"));
+}
+
 bool il_merge_build(il_merge *merge)
 {
-    return merge->target->is_virtual || (il_ledger_build(merge) && il_target_build(merge->target));
+    return merge->target->is_virtual ||
+           (drop_old_shadows(merge) && il_ledger_build(merge) && il_target_build(merge->target));
 }
 
 il_select il_merge_select(il_merge *merge)

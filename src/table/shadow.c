@@ -15,16 +15,30 @@ static bool copy_rows(il_sql *sql, il_table table)
            il_exec(sql, "INSERT INTO $shadow ($columns) SELECT $columns FROM $table");
 }
 
-/* Its name is always the same, so one that a crash left behind goes with the next dry run. */
-bool il_target_shadow(il_target *target, il_table *table, const char *suffix, bool with_rows)
+/* A copy's name is always the same, so that one which a crash left behind can be found. */
+static il_table free_shadow(il_target *target, const il_table *table, const char *suffix)
 {
     il_sql sql = il_sql_within(&target->sql);
     il_table shadow = il_table_named(
         &sql, table->schema, il_format(sql.cx, "incload_dry_%s%s", target->state->id, suffix));
     il_let(&sql, "shadow", shadow.sql);
-    il_let(&sql, "table", table->sql);
     if (il_table_probe(&sql, &shadow) && shadow.exists)
         il_exec(&sql, "DROP TABLE $shadow");
+    return shadow;
+}
+
+bool il_target_drop_old_shadow(il_target *target, const il_table *table, const char *suffix)
+{
+    free_shadow(target, table, suffix);
+    return il_ok(target->sql.cx);
+}
+
+bool il_target_shadow(il_target *target, il_table *table, const char *suffix, bool with_rows)
+{
+    il_sql sql = il_sql_within(&target->sql);
+    il_table shadow = free_shadow(target, table, suffix);
+    il_let(&sql, "shadow", shadow.sql);
+    il_let(&sql, "table", table->sql);
     il_columns_add(sql.cx, &target->shadows, &(il_column){.name = table->sql, .expr = shadow.sql});
     if (with_rows)
         copy_rows(&sql, *table);

@@ -74,4 +74,7 @@ void il_target_unbuild(il_target *target);
 bool il_target_shadow(il_target *target, il_table *table, const char *suffix, bool with_rows);
 void il_target_drop_shadows(il_target *target);
 
+/* Drops the copy of @p table that a dry run left when it crashed. */
+bool il_target_drop_old_shadow(il_target *target, const il_table *table, const char *suffix);
+
 #endif
