@@ -29,8 +29,9 @@ if libpq_dep.found()
   fault_sources += files('wrapped_libpq.c')
 endif
 foreach name : [
-  'administration', 'calls', 'changes', 'database', 'engine', 'fixture', 'host', 'processes',
-  'publishing', 'queue', 'route', 'rows', 'runner', 'scenario', 'shorthand', 'steps', 'text',
+  'administration', 'calls', 'changes', 'database', 'engine', 'fixture', 'host',
+  'processes', 'publishing', 'queue', 'route', 'rows', 'runner', 'scenario', 'shorthand', 'steps',
+  'text',
 ]
   fault_sources += files('../support' / name + '.c')
 endforeach

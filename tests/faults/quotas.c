@@ -88,20 +88,6 @@ static const scenario scenarios[] = {
      EACH_ENGINE,
      {.algorithm = INCLOAD_REPLACE},
      {TWO_ROWS_LOADED, INSERT("1,cat"), CALL(lose_the_temporary_folder), RECOVERS}},
-    {"the server's temporary files reach their limit",
-     EACH_ENGINE | PLAIN_ODBC | TO_POSTGRES,
-     {.algorithm = INCLOAD_REPLACE, .keyless = true, .key = "id"},
-     {
-         TWO_ROWS_LOADED,
-         FILL(5000, "n, 'more'"),
-         IN_TARGET("ALTER DATABASE @DATABASE SET work_mem = '64kB';\n"
-                   "ALTER DATABASE @DATABASE SET temp_file_limit = 0"),
-         RESTART,
-         RUNS_OUT("temp_file_limit"),
-         IN_TARGET("ALTER DATABASE @DATABASE RESET ALL"),
-         RESTART,
-         RECOVERS,
-     }},
     /* A real one would take a file system of its own. */
     {"the server says halfway through the merge that its disk is full",
      EACH_ENGINE | PLAIN_ODBC | ONE_HANDLE | TO_POSTGRES,

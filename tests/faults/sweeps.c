@@ -148,6 +148,8 @@ void add_sweeps(void)
 void report_sweeps(void)
 {
     for (size_t kind = 0; kind < FAULT_KINDS; kind++) {
-        printf("%7ld times: %s\n", shared->inflicted[kind], faults[kind].name);
+        if (shared->inflicted[kind] > 0) {
+            printf("%7ld times: %s\n", shared->inflicted[kind], faults[kind].name);
+        }
     }
 }

@@ -79,12 +79,18 @@ static void expect_result(const char *what, const char *actual, const char *expe
     }
 }
 
+/* A connection can break after a run's last use of it, which only the next run finds out. */
+static bool may_have_lost_a_connection(const trial *t, incload_status status)
+{
+    return faults[t->kind].breaks_connections && status == INCLOAD_ERROR_CONNECTION;
+}
+
 /* Return whether the run may have committed. An error that could not be made has no step. */
 static bool judge_failure(const trial *t, ending ended)
 {
     const incload_error *error = expect_failure(ended.status, ANY_FAILURE, "");
     const char *message = incload_error_get_message(error);
-    if (!ended.place) {
+    if (!ended.place && !may_have_lost_a_connection(t, ended.status)) {
         fail("the run failed before it met the fault: %s\n       after %s", message, t->earlier);
     }
     bool lacked_an_object = t->clean->load->makes_objects && text_mentions(message, "is NULL");
@@ -151,7 +157,12 @@ static void recover(const trial *t)
     if ((t->so_far->trials + t->day) % 2 == 0) {
         workload_connect(t->f, t->clean->load);
     }
-    expect_success(workload_run(t->f, t->clean->load));
+    incload_status status = workload_run(t->f, t->clean->load);
+    for (int lost = 0; lost < ROLE_COUNT && may_have_lost_a_connection(t, status); lost++) {
+        EXPECT(incload_error_is_transient(expect_failure(status, ANY_FAILURE, "")));
+        status = workload_run(t->f, t->clean->load);
+    }
+    expect_success(status);
     expect_result("the target after the next run", workload_result(t->f),
                   t->clean->results[t->day + 1]);
 }

@@ -18,7 +18,7 @@ static const struct {
      "INSERT INTO items VALUES (5, 'eel', 'I', #), (6, 'bad', 'I', #)",
      "2,bat; 4,NULL; 5,eel"},
     {"UPDATE items SET name = 'asp', day = '@d3', stamp = '@now-10' WHERE id = 1;\n"
-     "INSERT INTO items VALUES (7, 'fox', 'I', #)",
+     "INSERT INTO items (id, name, op, day, stamp) VALUES (7, 'fox', 'I', #)",
      "6,fox"},
 };
 
@@ -32,6 +32,19 @@ static void tidy_under_control(fixture *f)
     tidy_names(f);
     incload_pipeline_set_reject_limit(f->pipeline, 5);
     incload_control_set_timeout(attach_control(f), TEN_MINUTES);
+}
+
+static incload_change_set *publication;
+
+static void describe_the_publication(fixture *f)
+{
+    publication = fixture_publication(f, &f->settings);
+}
+
+static incload_status publish_and_run(fixture *f)
+{
+    incload_status status = incload_change_set_publish(publication, &last_error);
+    return status != INCLOAD_OK ? status : incload_pipeline_run(f->pipeline, NULL, &last_error);
 }
 
 static incload_status try_and_then_repair(fixture *f)
@@ -101,7 +114,11 @@ static incload_status open_and_run_a_job(fixture *f)
 /* Each engine, capture, strategy and lane appears, but not each pairing of them. */
 const workload workloads[] = {
     {LOAD_BY("snapshots replace", EACH_ENGINE | GENERIC, .algorithm = INCLOAD_REPLACE)},
-    {LOAD_BY("snapshots into history", ONE_HANDLE, HISTORY(FULL_DELETES), OP_DELETES, VERSIONS)},
+    {LOAD_BY("late snapshots into history", ONE_HANDLE, HISTORY(FULL_DELETES), OP_DELETES, VERSIONS),
+     .times = (const char *const[DAYS]){"@d2", "@d1", "@d3"}},
+    {LOAD_BY("a query gains a column", ACROSS_ENGINES | FROM_POSTGRES | TO_MARIADB, .query = "SELECT * FROM items",
+             .key = "id", .deletes = INCLOAD_DELETES_SOFT, .delete_absent = true, .compare = "id,name,is_deleted"),
+     .alteration = "ALTER TABLE items ADD note INTEGER"},
     {LOAD_BY("a watermark appends", EACH_ENGINE | ADOPTED, .algorithm = INCLOAD_APPEND, BY_STAMP)},
     {LOAD_BY("a watermark kept apart upserts", ACROSS_ENGINES | FROM_MARIADB, BY_STAMP, OP_DELETES,
              .store = STORE_IN_REPOSITORY)},
@@ -111,7 +128,8 @@ const workload workloads[] = {
     {LOAD_BY("a window overwrites", ACROSS_ENGINES | FROM_POSTGRES, OVERWRITE, .range = "@d1..@d9")},
     {LOAD_BY("an image into history", EACH_ENGINE, .capture = BY_IMAGE, BY_STAMP, HISTORY(DELETES),
              VERSIONS)},
-    {LOAD_BY("a subscription appends", EACH_ENGINE, TRAIL_OF(BY_SUBSCRIPTION), .unpublished = true)},
+    {LOAD_BY("a subscription appends", EACH_ENGINE, TRAIL_OF(BY_SUBSCRIPTION), .unpublished = true),
+ .build = describe_the_publication, .work = publish_and_run},
     {LOAD_BY("the log appends", EACH_ENGINE | FROM_POSTGRES, TRAIL_OF(BY_LOG))},
     {LOAD_BY("the log upserts", ACROSS_ENGINES | FROM_POSTGRES | TO_SQLITE, .capture = BY_LOG)},
     {LOAD_BY("the host's rows append", EACH_ENGINE, .algorithm = INCLOAD_APPEND),
@@ -134,9 +152,6 @@ void workload_start(fixture *f, const workload *load, route taken)
     chosen.definition = text_format("id INTEGER NOT NULL PRIMARY KEY, %s", chosen.columns);
     chosen.compare = chosen.compare ? chosen.compare : "id,name";
     fixture_start(f, taken, chosen);
-    if (chosen.capture == BY_SUBSCRIPTION) {
-        publish(f);
-    }
 }
 
 void workload_begin_day(fixture *f, const workload *load, int day)
@@ -148,7 +163,10 @@ void workload_begin_day(fixture *f, const workload *load, int day)
         const char *cells = text_format("n + %d, 'more', 'I', %s", 100000 * (day + 1), today);
         step_fill(f, &(const step)FILL(load->more_rows, cells));
     }
-    fixture_set_time(f, text_format("@d%d", day + 1));
+    if (load->alteration && day == 1) {
+        database_run(f->source, load->alteration);
+    }
+    fixture_set_time(f, load->times ? load->times[day] : text_format("@d%d", day + 1));
 }
 
 void workload_connect(fixture *f, const workload *load)
