@@ -14,6 +14,7 @@ typedef struct copier {
     il_copy_source *out;
     il_buffer pending;
     bool is_binary;
+    bool asked_to_commit;
     il_value *fields;
     uint64_t uncounted; /* rows */
 } copier;
@@ -49,9 +50,9 @@ static bool begin_copy_in(copier *c, bool binary)
 
 static bool end_copy_in(copier *c)
 {
-    return send_pending(c) && PQputCopyEnd(c->in, NULL) == 1 &&
-           il_libpq_copy_ended(NULL, c->in, NULL) &&
-           il_libpq_exec(c->in, "COMMIT", PGRES_COMMAND_OK);
+    c->asked_to_commit =
+        send_pending(c) && PQputCopyEnd(c->in, NULL) == 1 && il_libpq_copy_ended(NULL, c->in, NULL);
+    return c->asked_to_commit && il_libpq_exec(c->in, "COMMIT", PGRES_COMMAND_OK);
 }
 
 static bool is_kept(copier *c, il_value tuple)
@@ -135,21 +136,22 @@ il_outcome il_lane_copy(il_transfer *transfer, il_need need)
         c.out = il_copy_source_open(transfer, true);
     bool adds = transfer->stage->residence == IL_APART;
     bool copied = copy(&c);
+    if (c.pending.failed)
+        il_record_memory(cx);
     il_buffer_free(&c.pending);
+    /* A commit that failed may have taken effect, so no other lane can take over the stage. */
+    if (c.asked_to_commit)
+        transfer->stage->residence = IL_APART;
     if (!copied) {
-        if (transfer->is_once && transfer->rows_read)
+        if (c.asked_to_commit || (transfer->is_once && transfer->rows_read))
             il_record(cx,
                       PQstatus(c.in) == CONNECTION_OK ? INCLOAD_ERROR_DATABASE
                                                       : INCLOAD_ERROR_CONNECTION,
                       "copying into %s failed: %.*s", transfer->stage->table.label,
                       (int)strcspn(PQerrorMessage(c.in), "\n"), PQerrorMessage(c.in));
         il_db_close_side_session(target);
-
-        if (adds) /* it may have committed after all */
-            il_stage_check_count(transfer->stage);
         return il_ok(cx) ? IL_DECLINED : IL_FAILED;
     }
-    transfer->stage->residence = IL_APART;
     transfer->lane = "copy";
     transfer->is_unchecked = !adds && !transfer->stage->draft.is_kept;
     return IL_CARRIED;
