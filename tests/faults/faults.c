@@ -171,6 +171,6 @@ const fault faults[FAULT_KINDS] = {
      .one_test_in = 14},
     {"files cannot grow", .inflict = run_with_small_files, .count_points = count_file_sizes,
      .sample = 4, .one_test_in = 4},
-    {"the disk is full", .inflict = run_with_few_pages, .count_points = count_limits, .is_transient = true, .sample = 4,
-     .one_test_in = 2},
+    {"the disk is full", .inflict = run_with_few_pages, .count_points = count_limits,
+     .is_transient = true, .sample = 4, .one_test_in = 2},
 };

@@ -25,7 +25,7 @@ static struct {
     rehearsal clean;
     progress so_far;
     long inflicted[FAULT_KINDS];
-} *shared;
+} * shared;
 
 static long setting(const char *variable, long otherwise)
 {
@@ -117,7 +117,8 @@ static void run_sweep(const void *data)
         progress *so_far = &shared->so_far;
         *so_far = first_points(planned, clean, kind);
         int limit = failures + MOST_FAILURES;
-        while (is_taken(planned, kind) && failures < limit && has_points_left(clean, kind, so_far)) {
+        while (is_taken(planned, kind) && failures < limit &&
+               has_points_left(clean, kind, so_far)) {
             failures += !passes_trial(clean, kind, so_far);
         }
         shared->inflicted[kind] += so_far->inflicted;
