@@ -1,5 +1,5 @@
 /* Usage: faults [WORD...], under tests/with-servers. Runs the tests whose names hold every WORD.
- * sweeps.h says how to run more of each.
+ * README.md says how to run more of each.
  */
 #include "quotas.h"
 #include "sweeps.h"

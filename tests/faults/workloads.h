@@ -6,14 +6,14 @@
 
 typedef struct workload {
     const char *name;
-    route_set routes;
     settings settings;
     void (*build)(fixture *f);          /* If set, makes or changes the fixture's pipeline. */
     incload_status (*work)(fixture *f); /* If set, takes the place of running the pipeline. */
-    int more_rows;                      /* Added on each day. */
     const char *const *times;           /* If set, each day's as-of in place of its date. */
     const char *alteration;             /* If set, is run in the source on the second day. */
-    bool makes_objects;                 /* Its work does, so that one of them may be NULL. */
+    route_set routes;
+    int more_rows;      /* Added on each day. */
+    bool makes_objects; /* Its work does, so that one of them may be NULL. */
 } workload;
 
 extern const workload workloads[];
