@@ -12,6 +12,8 @@
 
 enum { LONGEST_FUSE = 2000 * 1000 /* nanoseconds */, PAGE = 4096, ENTRY = 16, ENTRIES = 12 };
 
+enum { AMPLE_PAGES = 1 << 24 };
+
 static long fuse;
 static route restarted;
 static volatile sig_atomic_t file_was_refused;
@@ -124,21 +126,32 @@ static ending run_with_small_files(const fault *self, fixture *f, const workload
     return (ending){true, status, file_was_refused ? "a write" : NULL};
 }
 
+static void note_limit(void *limit, size_t count, const char *const *names,
+                       const char *const *values)
+{
+    (void)count, (void)names;
+    *(long *)limit = strtol(values[0], NULL, 10);
+}
+
+/* The driver runs this only if it is fetched. SQLite keeps the pages that the file has. */
 static void limit_pages(fixture *f, long pages)
 {
-    expect_success(incload_db_execute(
-        f->target_db, text_format("PRAGMA max_page_count = %ld", pages), &last_error));
+    long limit = 0;
+    expect_success(incload_db_query(f->target_db, text_format("PRAGMA max_page_count = %ld", pages),
+                                    note_limit, &limit, &last_error));
+    EXPECT(limit >= pages);
 }
 
 /* SQLite then says that the disk is full, and may roll back by itself. */
 static ending run_with_few_pages(const fault *self, fixture *f, const workload *load, long point)
 {
     (void)self;
+    expect_success(incload_db_execute(f->target_db, "SELECT 1", &last_error)); /* makes the file */
     limit_pages(f, point);
     incload_status status = workload_run(f, load);
     incload_error *error = last_error;
     last_error = NULL;
-    limit_pages(f, INT32_MAX);
+    limit_pages(f, AMPLE_PAGES);
     last_error = error;
     bool full = error && text_mentions(incload_error_get_message(error), "disk is full");
     return (ending){true, status, full ? "a new page" : NULL};
