@@ -5,6 +5,7 @@
 #include "support/processes.h"
 
 #include <limits.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -42,21 +43,31 @@ static bool is_brief(void)
     return !getenv("INCLOAD_FAULT_STRIDE") && !getenv("INCLOAD_FAULT_SAMPLE");
 }
 
+/* The same for one seed, test and fault, and unrelated for any other. */
+static unsigned long chance_of(const sweep *planned, size_t kind)
+{
+    uint64_t bits = (runner_seed() * 1000 + planned->number) * FAULT_KINDS + kind;
+    for (int round = 0; round < 2; round++) {
+        bits *= 0x9e3779b97f4a7c15U;
+        bits ^= bits >> 32;
+    }
+    return (unsigned long)bits;
+}
+
 static bool is_taken(const sweep *planned, size_t kind)
 {
     const char *words = getenv("INCLOAD_FAULT_KIND");
     if (words) {
         return strstr(faults[kind].name, words) != NULL;
     }
-    unsigned long turn = planned->number + kind + runner_seed();
-    return !is_brief() || turn % (unsigned long)faults[kind].one_test_in == 0;
+    return !is_brief() || chance_of(planned, kind) % (unsigned long)faults[kind].one_test_in == 0;
 }
 
 static progress first_points(const sweep *planned, const rehearsal *clean, size_t kind)
 {
     progress start = {.in_a_row = setting("INCLOAD_FAULT_IN_A_ROW", is_brief() ? LONG_MAX : 1)};
     long sample = setting("INCLOAD_FAULT_SAMPLE", faults[kind].sample);
-    unsigned long chance = ((runner_seed() * 1000 + planned->number) * 16 + kind) * 2654435761U;
+    unsigned long chance = chance_of(planned, kind);
     for (int day = 0; day < FAULTY_DAYS; day++) {
         long spread = (clean->points[kind][day] + sample - 1) / sample;
         start.stride[day] = setting("INCLOAD_FAULT_STRIDE", spread > 0 ? spread : 1);
