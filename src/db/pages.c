@@ -230,6 +230,6 @@ void il_pages_close(il_pages *pages)
     if (pages->streamed)
         pages->sql->session->odbc.holds_results = true;
     if (pages->spooled)
-        il_exec(pages->sql, "$spool_drop");
+        il_tidy_up(pages->sql, "$spool_drop");
     il_buffer_free(&pages->after);
 }
