@@ -5,7 +5,7 @@
 
 #include <inttypes.h>
 
-enum { DATE_DIGITS = 8 };
+enum { DATE_DIGITS = 8, DAY_LENGTH = 10, HOUR_LENGTH = 13 };
 
 bool il_cursor_is_time(const il_cursor *cursor)
 {
@@ -208,7 +208,11 @@ const char *il_cursor_near(const il_cursor *cursor, const char *floor)
         return "1 = 1";
     il_sql scope = il_sql_within(&cursor->sql);
     il_let(&scope, "day", day_before(cursor, floor, IL_SPELL_DATE));
-    return il_expand(&scope, "$stamp_hint($column, $day)");
+    il_moment moment = moment_of(floor);
+    const char *stamp = il_moment_text(scope.cx, &moment, IL_SPELL_TIMESTAMP);
+    il_let_value(&scope, "hour",
+                 il_format(scope.cx, "%.*s", moment.hour ? HOUR_LENGTH : DAY_LENGTH, stamp));
+    return il_expand(&scope, "$stamp_hint($column, $day, $hour)");
 }
 
 const char *il_cursor_from(const il_cursor *cursor, const char *floor)

@@ -55,6 +55,16 @@ const char *il_tracker_largest(il_tracker *t, const char *condition)
     il_sql sql = il_sql_within(&cursor->sql);
     il_let(&sql, "near", il_cursor_near(cursor, t->old.floor));
     il_let(&sql, "condition", condition);
+    /* The text that sorts last is likely to be near the latest, and an index finds it at once. */
+    if (cursor->form == IL_CURSOR_STAMP_TEXT && il_sql_has(&sql, "has_odd_time") &&
+        (!t->old.floor || il_same_text(condition, "1 = 1"))) {
+        const char *last = il_query_text(&sql,
+                                         "SELECT $cursor FROM $source WHERE $within AND $condition"
+                                         " ORDER BY $column DESC $first_row");
+        il_let(&sql, "near",
+               il_cursor_near(cursor,
+                              il_cursor_max(cursor, il_cursor_value(cursor, last), t->old.floor)));
+    }
     return il_query_text(&sql,
                          "SELECT $text(MAX($cursor)) FROM $source"
                          " WHERE $within AND $near AND $condition");

@@ -130,7 +130,8 @@ const il_macro il_standard_macros[] = {
 
     {"number_of", "CAST($1 AS DECIMAL(38, 10))", NULL},
     /* A stamp as YYYYMMDDHHMMSS.f, or the start of that; NULL for one that would sort too early. */
-    {"stamp_of",
+    {"stamp_of", "$any_stamp_of($1)", NULL},
+    {"any_stamp_of",
      "COALESCE($plain_stamp_of(REPLACE(REPLACE($1, '+00:00', ''), '/', '-')), $zoned_stamp_of($1))",
      NULL},
     {"zoned_stamp_of", "NULL", NULL},
@@ -142,8 +143,8 @@ const il_macro il_standard_macros[] = {
      " THEN REPLACE(REPLACE(REPLACE(REPLACE(REPLACE($1,"
      "      '-', ''), ':', ''), ' ', ''), 'T', ''), 'Z', '') END",
      NULL},
-    /* A condition that an index can serve, and that holds for every stamp from the day $2 on and
-     * for every one that stamp_of gives up on. */
+    /* A condition that an index can serve, and that holds for every stamp from the hour $3 on, and
+       from the day $2 on for every one that has an offset or that stamp_of gives up on. */
     {"stamp_hint", "1 = 1", NULL},
 
     /* ---- Moving rows. ---- */

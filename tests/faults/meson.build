@@ -41,8 +41,8 @@ faults = executable(
   c_args: '-D_GNU_SOURCE',
   include_directories: [public_include, include_directories('..')],
   dependencies: [
-    odbc_dep, dependency('odbcinst'), dependency('libxxhash'), libpq_dep, threads_dep, cunit_dep,
-    cc.find_library('m', required: false),
+    odbc_dep, dependency('odbcinst'), dependency('libxxhash'), libpq_dep, sqlite_dep, threads_dep,
+    cunit_dep, cc.find_library('m', required: false),
   ],
 )
 
