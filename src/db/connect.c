@@ -34,6 +34,31 @@ static void hide_password(il_context *cx, const incload_db *db, const char *keyw
     il_context_clear(&scratch);
 }
 
+/* A missing semicolon or brace leaves a password inside another value, with no telling where it
+ * ends. Returns how much of a text comes before any. */
+static size_t length_before_password(const char *text)
+{
+    for (const char *equals = strchr(text, '='); equals; equals = strchr(equals + 1, '=')) {
+        const char *end = equals;
+        while (end > text && end[-1] == ' ')
+            end--;
+        if ((end - text >= 3 && strncasecmp(end - 3, "pwd", 3) == 0) ||
+            (end - text >= 8 && strncasecmp(end - 8, "password", 8) == 0))
+            return (size_t)(equals + 1 - text);
+    }
+    return strlen(text);
+}
+
+/* A URL, or user/password@host, would pass for the name of a DSN. */
+static const char *name_to_show(il_context *cx, const incload_db *db)
+{
+    const char *name = il_keyword_get(cx, db->connection, "DSN");
+    if (name && strchr(name, '@'))
+        return "a DSN that looks like a URL, which ODBC does not take";
+    name = name ? name : il_keyword_get(cx, db->connection, "Driver");
+    return name ? il_copy_bytes(cx, name, length_before_password(name)) : "ODBC";
+}
+
 /* The drivers give most refusals one SQLSTATE, so the server's words have to tell. */
 static bool is_lasting(const il_context *cx)
 {
@@ -56,10 +81,9 @@ static bool explain_refusal(il_context *cx, const incload_db *db)
     hide_password(cx, db, "Password");
     bool unknown_name = il_failed_in_class(cx, "IM") || il_failed_in_class(cx, "01000");
     cx->error->is_lasting = unknown_name || is_lasting(cx);
+    cx->error->message[length_before_password(cx->error->message)] = '\0';
     il_context scratch = {0};
-    const char *name = il_keyword_get(&scratch, db->connection, "DSN");
-    name = name ? name : il_keyword_get(&scratch, db->connection, "Driver");
-    il_explain(cx, il_format(&scratch, "cannot connect through %s: ", name ? name : "ODBC"),
+    il_explain(cx, il_format(&scratch, "cannot connect through %s: ", name_to_show(&scratch, db)),
                unknown_name ? "; check the driver or DSN name (odbcinst -q -d lists drivers)"
                             : "; check the server, database, user and password");
     il_context_clear(&scratch);
