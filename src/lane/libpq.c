@@ -43,9 +43,13 @@ void il_libpq_cancel(PGconn *session)
     PQfreeCancel(canceller);
 }
 
-/* The driver completes the string with the password encoded as in a URL. */
-static const char *decode_password(il_context *cx, const char *encoded)
+/* The driver completes the string with the password encoded as in a URL, but writes %ff for every
+ * byte outside ASCII. Those are taken from the password as it was given. */
+static const char *decode_password(il_context *cx, const incload_db *db)
 {
+    const char *encoded = il_keyword_get(cx, db->completed, "PWD");
+    const char *given = il_keyword_resolve(cx, db->connection, "PWD");
+    given = given ? given : il_keyword_resolve(cx, db->connection, "Password");
     il_buffer password = {0};
     for (const char *at = encoded; at && *at; at++) {
         char byte = (char)(*at == '+' ? ' ' : *at);
@@ -53,6 +57,10 @@ static const char *decode_password(il_context *cx, const char *encoded)
             il_unhex(&byte, at + 1, 2);
             at += 2;
         }
+        while (given && *given && !(*given & 0x80))
+            given++;
+        if ((byte & 0x80) && given && *given)
+            byte = *given++;
         il_buffer_add_char(&password, byte);
     }
     return il_buffer_finish(cx, &password);
@@ -79,7 +87,7 @@ static PGconn *connect_like(il_context *cx, const incload_db *db, bool encrypted
         il_keyword_get(cx, string, "Server"),
         il_keyword_get(cx, string, "Port"),
         il_keyword_get(cx, string, "UID"),
-        decode_password(cx, il_keyword_get(cx, string, "PWD")),
+        decode_password(cx, db),
         mode,
         "10",
         "libincload",
