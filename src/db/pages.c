@@ -49,8 +49,10 @@ static uint64_t weigh(il_pages *pages, const char *rows_query)
 }
 
 /* The key must sort as it compares, and must come back from its own literal. */
-static bool can_page_on(il_columns key)
+static bool can_page_on(const il_driver *driver, il_columns key)
 {
+    if (driver->widest_index && key.count > driver->widest_index)
+        return false;
     IL_EACH (column, key)
         if (il_type_has(&column->type, IL_UNORDERED | IL_LOOSE) || column->type.kind == IL_OTHER ||
             il_type_is_long(&column->type))
@@ -111,7 +113,7 @@ bool il_pages_plan(il_pages *pages, il_sql *sql, const il_select *select, const 
               " LIMIT $page_rows") <= PAGE_BYTES)
         return il_ok(sql->cx);
     il_buffer_add_text(&pages->after, "1 = 1");
-    if (in_snapshot && can_page_on(select->unique)) {
+    if (in_snapshot && can_page_on(db->session.driver, select->unique)) {
         pages->key = select->unique;
         return true;
     }

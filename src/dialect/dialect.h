@@ -87,6 +87,7 @@ typedef struct il_driver {
     bool is_local;           /* its databases are files on this host */
     bool cancels_through_any_statement; /* see il_odbc_watch */
     il_streaming streaming;
+    size_t widest_index; /* in columns, where a wider one is not safe to search; else 0 */
 
     /* Types that SQLGetTypeInfo omits or misdescribes, ending in NULL. */
     const char *const *more_types;

@@ -310,6 +310,7 @@ const il_driver il_driver_mysql = {
     .macros = macros,
     .backslash_escapes = true,
     .streaming = IL_STREAM_PAGES,
+    .widest_index = 31, /* MariaDB allows 32, but a range on the last one crashes the server */
     .more_types = more_types,
     .read_type = read_type,
     .type_of_result = type_of_result,

@@ -86,6 +86,17 @@ static bool check_length(il_target *target, const char *name)
     return true;
 }
 
+static bool check_index_width(il_target *target, size_t key_width, size_t more)
+{
+    size_t widest = target->db->session.driver->widest_index;
+    if (widest && key_width + more > widest)
+        return il_fail(target->sql.cx, INCLOAD_ERROR_UNSUPPORTED,
+                       "the key has %zu columns, and this load into %s can have at most %zu; "
+                       "choose a shorter key",
+                       key_width, target->table.label, widest - more);
+    return true;
+}
+
 /* Gives the table a column for these values: in its design, or by a later ALTER TABLE. */
 static bool design(il_target *target, const il_column *wanted, il_room room, il_column *column)
 {
@@ -159,6 +170,8 @@ bool il_target_map(il_target *target, const il_origin *origin, il_columns data, 
     il_context *cx = target->sql.cx;
     target->skipped = origin->source->columns.count ? NULL : origin->withheld;
     il_room room = {.index_width = indexed.count + more_indexed, .table_width = data.count + 4};
+    if (!check_index_width(target, indexed.count, more_indexed))
+        return false;
     IL_EACH (wanted, data) {
         il_column *found = NULL;
         il_column column;
