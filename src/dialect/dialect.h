@@ -47,6 +47,7 @@ typedef struct il_dialect {
     il_writing writing;
     bool speaks_libpq;
     size_t longest_name; /* in bytes, where a longer one is silently cut; else 0 */
+    size_t most_columns; /* that can be loaded, which leaves room for the library's; 0 if unknown */
 
     /* Optional: learns what it must from a new session. */
     bool (*prepare)(il_sql *sql);

@@ -185,6 +185,7 @@ const il_dialect il_dialect_mysql = {
     .macros = macros,
     .spread_macros = il_spider_macros,
     .writing = IL_WRITE_ARRAYS,
+    .most_columns = 1000,
     .find_tables = il_catalog_find_tables,
     .describe = il_catalog_describe,
     .choose_type = choose_type,

@@ -201,6 +201,7 @@ const il_dialect il_dialect_postgres = {
     .writing = IL_WRITE_LITERALS,
     .speaks_libpq = true,
     .longest_name = 63,
+    .most_columns = 1590,
     .find_tables = il_catalog_find_tables,
     .describe = il_catalog_describe,
     .choose_type = choose_type,

@@ -134,6 +134,7 @@ const il_dialect il_dialect_sqlite = {
     .product = "sqlite",
     .macros = macros,
     .writing = IL_WRITE_ROWS,
+    .most_columns = 950, /* a comparison of rows is an expression, of depth 1,000 at most */
     .find_tables = il_catalog_find_tables,
     .describe = il_catalog_describe,
     .choose_type = choose_type,

@@ -97,6 +97,18 @@ static bool check_index_width(il_target *target, size_t key_width, size_t more)
     return true;
 }
 
+/* A first load needs less room than later ones, and must not start what they cannot go on with. */
+static bool check_width(il_target *target)
+{
+    size_t most = target->db->session.dialect->most_columns;
+    if (most && target->loaded.count > most && !target->is_virtual)
+        return il_fail(target->sql.cx, INCLOAD_ERROR_UNSUPPORTED,
+                       "%zu columns are to be loaded into %s, and its database allows at most %zu; "
+                       "choose fewer",
+                       target->loaded.count, target->table.label, most);
+    return true;
+}
+
 /* Gives the table a column for these values: in its design, or by a later ALTER TABLE. */
 static bool design(il_target *target, const il_column *wanted, il_room room, il_column *column)
 {
@@ -193,7 +205,8 @@ bool il_target_map(il_target *target, const il_origin *origin, il_columns data, 
         return il_fail(cx, INCLOAD_ERROR_NOT_FOUND,
                        "%s has none of the source's columns (%s); check the table, or rename them",
                        target->table.label, il_columns_names(cx, data));
-    return il_ok(cx) && (target->table.exists || check_length(target, target->table.name));
+    return il_ok(cx) && check_width(target) &&
+           (target->table.exists || check_length(target, target->table.name));
 }
 
 il_column *il_target_column(const il_target *target, const il_column *chosen)
