@@ -31,14 +31,18 @@ static bool read_digits(scanner *in, int fewest, int most, int *value)
     return count >= fewest;
 }
 
+static bool accept_separator(scanner *in)
+{
+    return accept(in, '-') || accept(in, '/') || accept(in, '.');
+}
+
 static bool read_date(scanner *in, il_moment *moment)
 {
     if (!read_digits(in, 4, 4, &moment->year))
         return false;
     if (at_digit(in))
         return read_digits(in, 2, 2, &moment->month) && read_digits(in, 2, 2, &moment->day);
-    return (accept(in, '-') || accept(in, '/') || accept(in, '.')) &&
-           read_digits(in, 1, 2, &moment->month) && in->at < in->end && strchr("-/.", *in->at++) &&
+    return accept_separator(in) && read_digits(in, 1, 2, &moment->month) && accept_separator(in) &&
            read_digits(in, 1, 2, &moment->day);
 }
 
