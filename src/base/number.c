@@ -39,7 +39,8 @@ bool il_number_parse(il_number *number, const char *text, size_t length)
     const char *end = text + length;
     *number = (il_number){.negative = length && *text == '-'};
     const char *at = read_mantissa(number, text + (length && (*text == '-' || *text == '+')), end);
-    if (at && at + 1 < end && (*at == 'e' || *at == 'E')) {
+    /* strtol would skip white space. */
+    if (at && at + 1 < end && (*at == 'e' || *at == 'E') && at[1] > ' ') {
         char *after = NULL;
         long exponent = strtol(at + 1, &after, 10);
         if (exponent > LARGEST_EXPONENT || exponent < -LARGEST_EXPONENT)
