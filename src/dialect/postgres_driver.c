@@ -119,7 +119,7 @@ static const char *unquote_field(const char *at, char *out, size_t *length)
     char *start = out;
     if (*at == '"') {
         for (at++; *at && (*at != '"' || *++at == '"'); at++) {
-            at += *at == '\\';
+            at += *at == '\\' && at[1];
             *out++ = *at;
         }
     } else {
