@@ -4,7 +4,7 @@ static const unsigned char *take(il_wire *wire, size_t length)
 {
     const unsigned char *start = wire->at;
     if (length > wire->left) {
-        *wire = (il_wire){.is_spoiled = true};
+        *wire = (il_wire){.at = start, .is_spoiled = true};
         return NULL;
     }
     wire->at += length;
