@@ -15,8 +15,9 @@ static void add(il_buffer *out, int64_t first, int64_t last)
 
 static int compare(const void *a, const void *b)
 {
-    int64_t difference = ((const il_span *)a)->first - ((const il_span *)b)->first;
-    return (difference > 0) - (difference < 0);
+    int64_t left = ((const il_span *)a)->first;
+    int64_t right = ((const il_span *)b)->first;
+    return (left > right) - (left < right);
 }
 
 static il_spans finish(il_context *cx, il_buffer *buffer)
@@ -69,12 +70,15 @@ il_spans il_spans_minus(il_context *cx, il_spans spans, il_spans other)
         il_span rest = spans.at[i];
         while (next < other.count && other.at[next].last < rest.first)
             next++;
-        for (size_t j = next; j < other.count && other.at[j].first <= rest.last; j++) {
+        bool is_covered = false;
+        for (size_t j = next; !is_covered && j < other.count && other.at[j].first <= rest.last;
+             j++) {
             if (other.at[j].first > rest.first)
                 add(&left, rest.first, other.at[j].first - 1);
-            rest.first = other.at[j].last + 1;
+            is_covered = other.at[j].last >= rest.last;
+            rest.first = is_covered ? rest.first : other.at[j].last + 1;
         }
-        if (rest.first <= rest.last)
+        if (!is_covered && rest.first <= rest.last)
             add(&left, rest.first, rest.last);
     }
     return finish(cx, &left);
