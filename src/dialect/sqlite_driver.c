@@ -124,7 +124,7 @@ static const char *pack(const il_sql *sql, il_columns columns)
 static const char *unquote(const char *at, char *out, size_t *length)
 {
     char *start = out;
-    for (at++; *at && (*at != '\'' || *++at == '\''); at++)
+    for (at += *at != '\0'; *at && (*at != '\'' || *++at == '\''); at++)
         *out++ = *at;
     *length = (size_t)(out - start);
     return at;
