@@ -97,6 +97,21 @@ static bool is_real_date(const il_moment *moment)
            moment->day <= lengths[moment->month - 1] + (leap && moment->month == 2);
 }
 
+static int64_t to_seconds(const il_moment *moment)
+{
+    return first_second +
+           ((il_moment_days(moment) * 24 + moment->hour) * 60 + moment->minute) * 60 +
+           moment->second;
+}
+
+/* Adding stops at the ends of the years 1 to 9999, which would leave another moment. */
+static bool apply_offset(il_moment *moment, int offset)
+{
+    int64_t in_utc = to_seconds(moment) - offset;
+    il_moment_add(moment, -offset);
+    return to_seconds(moment) == in_utc;
+}
+
 bool il_moment_parse(il_moment *moment, const char *text, size_t length)
 {
     scanner in = {text, text + length};
@@ -112,9 +127,7 @@ bool il_moment_parse(il_moment *moment, const char *text, size_t length)
         accept(&in, 't');
     if (!read_time(&in, moment) || moment->hour > 23 || !read_offset(&in, &offset))
         return false;
-    if (offset)
-        il_moment_add(moment, -offset);
-    return in.at == in.end;
+    return in.at == in.end && (!offset || apply_offset(moment, offset));
 }
 
 bool il_moment_parse_day(il_moment *day, const char *text)
@@ -180,13 +193,6 @@ const char *il_moment_cut(il_context *cx, il_moment moment, const il_type *type)
         unit *= 10;
     moment.nanosecond -= moment.nanosecond % unit;
     return il_moment_text(cx, &moment, type->kind == IL_DATE ? IL_SPELL_DATE : IL_SPELL_TIMESTAMP);
-}
-
-static int64_t to_seconds(const il_moment *moment)
-{
-    return first_second +
-           ((il_moment_days(moment) * 24 + moment->hour) * 60 + moment->minute) * 60 +
-           moment->second;
 }
 
 static il_moment from_seconds(time_t seconds, int32_t nanosecond)
