@@ -10,6 +10,11 @@ int main(int argc, char **argv)
     add_value_tests();
     add_name_tests();
     add_bad_input_tests();
+    add_quoting_tests();
+    add_secret_tests();
+    add_limit_tests();
+    add_read_only_tests();
+    add_thread_tests();
     add_watermark_tests();
     add_source_tests();
     add_target_tests();
