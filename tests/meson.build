@@ -112,3 +112,4 @@ test(
 
 subdir('bench')
 subdir('faults')
+subdir('fuzz')
