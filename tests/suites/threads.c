@@ -139,6 +139,12 @@ static void fill_the_source(fixture *f)
     step_fill(f, &(step){.number = ROWS, .text = "n, 'row ' || n, '@now-9', '@d1'"});
 }
 
+/* To several blocks, so that a second thread reads ahead. */
+static void widen_every_row(fixture *f)
+{
+    database_run(f->source, text_format("UPDATE items SET name = id || '%0100000d'", 0));
+}
+
 #define ITEMS .definition = "id INTEGER PRIMARY KEY, name VARCHAR(20), stamp @STAMP, day DATE"
 
 static const scenario scenarios[] = {
@@ -152,7 +158,15 @@ static const scenario scenarios[] = {
      {CALL(fill_the_source), CALL(load_one_table)}},
 };
 
+static const scenario within_a_run[] = {
+    {"one reads while the other writes",
+     PLAIN_ODBC | ACROSS_ENGINES,
+     {.columns = "name @TEXT"},
+     {FILL(ROWS, "n, ''"), CALL(widen_every_row), LOAD_COPY}},
+};
+
 void add_thread_tests(void)
 {
     add_group((group){GROUP("eight threads", scenarios)});
+    add_group((group){GROUP("two threads", within_a_run)});
 }
