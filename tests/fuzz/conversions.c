@@ -39,7 +39,7 @@ static void check_binary_row(il_value value, il_column *from, il_column *to)
     il_block_add(&block, value);
     if (il_copy_can_be_binary(il_columns_of(from), il_columns_of(to)) &&
         il_copy_add_binary_row(&row, &block, 0, il_columns_of(to))) {
-        CHECK(il_copy_split_tuple((il_value){row.data, row.length, IL_AS_BLOB}, &field, 1));
+        CHECK(il_copy_split_binary_row((il_value){row.data, row.length, IL_AS_BLOB}, &field, 1));
     }
     il_buffer_free(&row);
     il_block_free(&block);
