@@ -1,6 +1,6 @@
 project(
   'libincload', 'c',
-  version: '0.1.0',
+  version: '1.0.0',
   license: 'MIT',
   meson_version: '>= 1.0',
   default_options: ['c_std=c11', 'buildtype=release', 'warning_level=3', 'default_library=both'],

@@ -4,7 +4,7 @@ cmake_minimum_required(VERSION 3.16)
 project(incload_consumer C CXX)
 
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(incload REQUIRED IMPORTED_TARGET incload>=0.1)
+pkg_check_modules(incload REQUIRED IMPORTED_TARGET incload>=1.0)
 
 add_executable(upsert ../upsert.c)
 target_link_libraries(upsert PRIVATE PkgConfig::incload)

@@ -97,7 +97,8 @@ static void describe_window(void)
         incload_capture_set_range(load.capture, given[WINDOW_FROM], given[WINDOW_TO]);
     else if (given[WINDOW_LAST])
         incload_capture_set_last(load.capture, (uint32_t)as_number(WINDOW_LAST, UINT32_MAX),
-                                 given[WINDOW_PERIOD] ? as_choice(WINDOW_PERIOD) : INCLOAD_DAYS);
+                                 given[WINDOW_PERIOD] ? as_choice(WINDOW_PERIOD)
+                                                      : INCLOAD_PERIOD_DAYS);
     else
         fail_usage("--window needs --window-from, --window-to or --window-last");
     if (given[TIME_ZONE])
@@ -138,7 +139,7 @@ static void describe_log(void)
 {
     load.capture = incload_capture_new_log(load.source, given[LOG]);
     if (given[STEP])
-        incload_capture_set_step(load.capture, (uint32_t)as_number(STEP, UINT32_MAX));
+        incload_capture_set_message_limit(load.capture, (uint32_t)as_number(STEP, UINT32_MAX));
 }
 
 static void describe_related_table(void)
@@ -266,7 +267,8 @@ void describe_pipeline(void)
     if (given[LANE])
         incload_pipeline_set_lane(load.pipeline, as_choice(LANE));
     if (given[READERS])
-        incload_pipeline_set_readers(load.pipeline, (uint32_t)as_number(READERS, UINT32_MAX));
+        incload_pipeline_set_source_connections(load.pipeline,
+                                                (uint32_t)as_number(READERS, UINT32_MAX));
     if (given[RESUMABLE_FROM])
         incload_pipeline_set_resumable_from(load.pipeline, as_number(RESUMABLE_FROM, UINT64_MAX));
     if (given[DRIFT])

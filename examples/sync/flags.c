@@ -24,7 +24,8 @@ static const choice strategies[] = {
     {"history-full-deletes", INCLOAD_HISTORY_FULL_DELETES},
     {"history-events", INCLOAD_HISTORY_EVENTS}, {"overwrite", INCLOAD_OVERWRITE}, {0}};
 static const choice periods[] = {
-    {"days", INCLOAD_DAYS}, {"months", INCLOAD_MONTHS}, {"quarters", INCLOAD_QUARTERS}, {0}};
+    {"days", INCLOAD_PERIOD_DAYS}, {"months", INCLOAD_PERIOD_MONTHS},
+    {"quarters", INCLOAD_PERIOD_QUARTERS}, {0}};
 static const choice time_types[] = {
     {"auto", INCLOAD_TIME_AUTO}, {"date", INCLOAD_TIME_DATE}, {"timestamp", INCLOAD_TIME_TIMESTAMP},
     {"integer", INCLOAD_TIME_INTEGER}, {"yyyymmdd", INCLOAD_TIME_YYYYMMDD}, {0}};

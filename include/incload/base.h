@@ -5,7 +5,11 @@
  * - Attaching an object to another takes a reference, so they can be freed in any order.
  * - Constructors return NULL only when memory runs out. Setters copy their arguments and return
  *   nothing: an object remembers its first mistake, and the run reports it.
- * - What touches a database returns an ::incload_status, and takes an optional error last.
+ * - What touches a database returns an ::incload_status, and takes an optional error last. The
+ *   result that a call exists for comes first; the report of a run, which is optional, comes
+ *   before the error.
+ * - A callback's context stays the host's, and must outlive the runs that use it. A callback must
+ *   return: no exception or `longjmp` may pass through the library.
  * - Text is UTF-8. Names are written as in that database's SQL: `Orders`, `sales.orders`,
  *   `"Odd Name"`. An exact match wins, then a unique match that ignores case.
  * - An object is used by one thread at a time; objects that share nothing are independent.
@@ -13,7 +17,8 @@
 #ifndef INCLOAD_BASE_H
 #define INCLOAD_BASE_H
 
-#define INCLOAD_VERSION "0.1.0"
+/** The version of these headers. */
+#define INCLOAD_VERSION "1.0.0"
 
 #if defined(__GNUC__)
 #define INCLOAD_API __attribute__((visibility("default")))

@@ -34,9 +34,16 @@ typedef enum incload_type {
     INCLOAD_TYPE_INSTANT = 9    /**< The same, in UTC. */
 } incload_type;
 
+/** Return how many rows the block has. */
 INCLOAD_API size_t incload_block_get_row_count(const incload_block *block);
+
+/** Return how many columns each row has. */
 INCLOAD_API size_t incload_block_get_column_count(const incload_block *block);
+
+/** Return a column's name, which lives for the callback's call. */
 INCLOAD_API const char *incload_block_get_column_name(incload_block *block, size_t column);
+
+/** Return what a column holds. */
 INCLOAD_API incload_type incload_block_get_column_type(incload_block *block, size_t column);
 
 /** Return the place of the column with this name, ignoring case if need be. It must exist. */
@@ -50,8 +57,13 @@ INCLOAD_API size_t incload_block_find_column(incload_block *block, const char *n
 INCLOAD_API const char *incload_block_get_text(incload_block *block, size_t row, size_t column,
                                                size_t *length);
 
-/** Return a value as a number, or 0 for NULL. A value that is no such number fails the run. */
+/** Return a value as an integer, or 0 for NULL. A value that is no such number fails the run. */
 INCLOAD_API int64_t incload_block_get_integer(incload_block *block, size_t row, size_t column);
+
+/**
+ * Return a value as a floating-point number, or 0 for NULL. A value that is no number fails the
+ * run.
+ */
 INCLOAD_API double incload_block_get_double(incload_block *block, size_t row, size_t column);
 
 /** Return whether a row is a delete, which may have nothing but its key. */
@@ -66,8 +78,12 @@ INCLOAD_API bool incload_block_is_delete(incload_block *block, size_t row);
  */
 INCLOAD_API void incload_block_set_text(incload_block *block, size_t row, size_t column,
                                         const char *text, size_t length);
+
+/** Set a value from an integer. */
 INCLOAD_API void incload_block_set_integer(incload_block *block, size_t row, size_t column,
                                            int64_t value);
+
+/** Set a value from a floating-point number. */
 INCLOAD_API void incload_block_set_double(incload_block *block, size_t row, size_t column,
                                           double value);
 

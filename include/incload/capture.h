@@ -10,6 +10,7 @@
 
 INCLOAD_BEGIN_DECLS
 
+/** A source, and the way in which its changes are found. Its position belongs to a pipeline. */
 typedef struct incload_capture incload_capture;
 
 /** Read every row, as one consistent snapshot. */
@@ -38,27 +39,30 @@ INCLOAD_API incload_capture *incload_capture_new_delta(incload_source *source);
 INCLOAD_API incload_capture *incload_capture_new_batch(incload_source *source, const char *column);
 
 /**
- * Read the rows whose @p column lies in a range, which one of the next two functions sets. The
- * column holds dates, timestamps or numbers, or text that sorts as one.
+ * Read the rows whose @p column lies in a range, which incload_capture_set_range() or
+ * incload_capture_set_last() sets. The column holds dates, timestamps or numbers, or text that
+ * sorts as one.
  */
 INCLOAD_API incload_capture *incload_capture_new_window(incload_source *source, const char *column);
 
-/** Make a window the range from @p from up to, but not including, @p to. NULL leaves a side open.
+/**
+ * Make a window the range from @p from up to, but not including, @p to. NULL leaves a side open.
  */
 INCLOAD_API void incload_capture_set_range(incload_capture *capture, const char *from,
                                            const char *to);
 
+/** What a rolling window counts. */
 typedef enum incload_period {
-    INCLOAD_DAYS = 0,
-    INCLOAD_MONTHS = 1,
-    INCLOAD_QUARTERS = 2
+    INCLOAD_PERIOD_DAYS = 0,
+    INCLOAD_PERIOD_MONTHS = 1,
+    INCLOAD_PERIOD_QUARTERS = 2
 } incload_period;
 
 /**
  * Make a window roll: it starts with the day, month or quarter that lies @p count before the
  * present one, has no end, and holds the rows without a date too. The first run reads everything.
- * After an outage the window starts where the last one ended, if that is earlier. An integer
- * column is taken to hold `YYYYMMDD`.
+ * After an outage the window starts where the last one ended, if that is earlier. An integer column
+ * is taken to hold `YYYYMMDD`.
  */
 INCLOAD_API void incload_capture_set_last(incload_capture *capture, uint32_t count,
                                           incload_period period);
@@ -116,7 +120,7 @@ INCLOAD_API incload_capture *incload_capture_new_log(incload_source *source, con
  * End a run at the first commit after this many log messages, by default 1,000,000; 0 is no limit.
  * See incload_report_get_lag() for what is left.
  */
-INCLOAD_API void incload_capture_set_step(incload_capture *capture, uint32_t messages);
+INCLOAD_API void incload_capture_set_message_limit(incload_capture *capture, uint32_t messages);
 
 /** @} */
 
@@ -127,6 +131,10 @@ INCLOAD_API void incload_capture_set_step(incload_capture *capture, uint32_t mes
  */
 INCLOAD_API void incload_capture_add_related(incload_capture *capture, incload_capture *related);
 
+/**
+ * Drop the caller's reference. What the capture installed in a source stays: see
+ * incload_pipeline_uninstall().
+ */
 INCLOAD_API void incload_capture_free(incload_capture *capture);
 
 INCLOAD_END_DECLS

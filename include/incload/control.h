@@ -21,16 +21,20 @@ typedef struct incload_control incload_control;
 typedef void (*incload_progress_callback)(void *context, const char *target, incload_step step,
                                           uint64_t rows, uint64_t total);
 
+/** How severe a message is. */
 typedef enum incload_level {
     INCLOAD_LEVEL_WARNING = 0, /**< Rejected rows, and columns that are not loaded. */
     INCLOAD_LEVEL_INFO = 1,    /**< What a run did to each target, and changes of its columns. */
     INCLOAD_LEVEL_DEBUG = 2    /**< Each statement. These can hold values. */
 } incload_level;
 
+/** Receives one message, which lives for this call. */
 typedef void (*incload_log_callback)(void *context, incload_level level, const char *message);
 
+/** Make a control with no callbacks and no limits. */
 INCLOAD_API incload_control *incload_control_new(void);
 
+/** Receive the progress of its runs. A NULL @p callback turns that off. */
 INCLOAD_API void incload_control_set_progress(incload_control *control,
                                               incload_progress_callback callback, void *context);
 
@@ -51,8 +55,10 @@ INCLOAD_API void incload_control_set_statement_timeout(incload_control *control,
  */
 INCLOAD_API void incload_control_cancel(incload_control *control);
 
+/** Accept runs again after a cancel. */
 INCLOAD_API void incload_control_reset(incload_control *control);
 
+/** Drop the caller's reference. No other thread may cancel through it afterwards. */
 INCLOAD_API void incload_control_free(incload_control *control);
 
 INCLOAD_END_DECLS

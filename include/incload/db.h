@@ -48,9 +48,7 @@ INCLOAD_API void incload_db_set_log_retention(incload_db *db, uint32_t days);
 INCLOAD_API incload_status incload_db_get_state_ddl(char **ddl, incload_db *db,
                                                     incload_error **error);
 
-/**
- * Run one statement and commit it. During a run, use incload_run_execute() instead.
- */
+/** Run one statement and commit it. During a run, use incload_run_execute() instead. */
 INCLOAD_API incload_status incload_db_execute(incload_db *db, const char *sql,
                                               incload_error **error);
 

@@ -69,6 +69,7 @@ INCLOAD_API const char *incload_error_get_sql(const incload_error *error);
  */
 INCLOAD_API bool incload_error_is_transient(const incload_error *error);
 
+/** Free the error and its strings. */
 INCLOAD_API void incload_error_free(incload_error *error);
 
 /** Return a step's name in lower case, as the run log has it. The string is static. */

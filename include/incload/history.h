@@ -19,6 +19,7 @@ typedef enum incload_time_type {
     INCLOAD_TIME_YYYYMMDD = 4 /**< Eight digits: text in a new table, text or a number in yours. */
 } incload_time_type;
 
+/** Choose what the interval columns hold. The default is ::INCLOAD_TIME_AUTO. */
 INCLOAD_API void incload_strategy_set_time_type(incload_strategy *strategy, incload_time_type type);
 
 /**
@@ -50,10 +51,10 @@ INCLOAD_API void incload_strategy_add_untracked(incload_strategy *strategy, cons
 INCLOAD_API void incload_strategy_add_loaded_date(incload_strategy *strategy, const char *time);
 
 /**
- * Check any history table: no empty interval, no overlap, at most one open version a key, under
- * the open end and the ends that @p strategy has. A fault is an ::INCLOAD_ERROR_DATA that
- * names its key. The key is the strategy's, in the table's names; by default it is the table's own
- * without the interval columns. Nothing is written.
+ * Check any history table: no empty interval, no overlap, at most one open version a key, under the
+ * open end and the ends that @p strategy has. A fault is an ::INCLOAD_ERROR_DATA that names its
+ * key. The key is the strategy's, in the table's names; by default it is the table's own without
+ * the interval columns. Nothing is written.
  */
 INCLOAD_API incload_status incload_history_audit(incload_db *db, const char *table,
                                                  const incload_strategy *strategy,

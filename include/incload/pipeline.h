@@ -81,15 +81,15 @@ INCLOAD_API void incload_pipeline_set_reject_limit(incload_pipeline *pipeline, u
 
 /** What happens when the source's columns are no longer the target's. */
 typedef enum incload_drift {
-    /** Add, fill in and widen the columns of a table that the library created, and alter no other.
-     */
+    /** Add, fill in and widen columns, but only in a table that the library created. */
     INCLOAD_DRIFT_OWN_TABLES = 0,
-    INCLOAD_DRIFT_ANY_TABLE = 1, /**< Do so whoever created it. */
-    /** Refuse a column that was added, dropped or changed, until a rebind; and one that the table
-       lacks. */
+    /** Do so whoever created it. */
+    INCLOAD_DRIFT_ANY_TABLE = 1,
+    /** Refuse a column that the table lacks; and until a rebind, one added, dropped or changed. */
     INCLOAD_DRIFT_REFUSE = 2
 } incload_drift;
 
+/** Choose how changed columns are met. The default is ::INCLOAD_DRIFT_OWN_TABLES. */
 INCLOAD_API void incload_pipeline_set_drift(incload_pipeline *pipeline, incload_drift drift);
 
 /**
@@ -98,6 +98,7 @@ INCLOAD_API void incload_pipeline_set_drift(incload_pipeline *pipeline, incload_
  */
 INCLOAD_API void incload_pipeline_set_dry_run(incload_pipeline *pipeline, bool enabled);
 
+/** Have @p control watch the pipeline's runs, and be able to stop them. */
 INCLOAD_API void incload_pipeline_set_control(incload_pipeline *pipeline, incload_control *control);
 
 /** Restrict the lanes. The default is ::INCLOAD_LANE_AUTO. */
@@ -108,7 +109,8 @@ INCLOAD_API void incload_pipeline_set_lane(incload_pipeline *pipeline, incload_l
  * 1, the default, to 64. Only PostgreSQL can share one. It helps where the source is the slower
  * side.
  */
-INCLOAD_API void incload_pipeline_set_readers(incload_pipeline *pipeline, uint32_t count);
+INCLOAD_API void incload_pipeline_set_source_connections(incload_pipeline *pipeline,
+                                                         uint32_t count);
 
 /**
  * Let a first load of more than about @p rows rows save its progress twelve times, out of readers'
@@ -117,7 +119,8 @@ INCLOAD_API void incload_pipeline_set_readers(incload_pipeline *pipeline, uint32
  */
 INCLOAD_API void incload_pipeline_set_resumable_from(incload_pipeline *pipeline, uint64_t rows);
 
-/** Read over another connection, such as one from the host's pool; NULL goes back to the source's.
+/**
+ * Read over another connection, such as one from the host's pool; NULL goes back to the source's.
  */
 INCLOAD_API void incload_pipeline_set_source_db(incload_pipeline *pipeline, incload_db *source);
 
@@ -172,7 +175,8 @@ INCLOAD_API incload_status incload_pipeline_run_batches(incload_pipeline *pipeli
 INCLOAD_API incload_status incload_pipeline_rewind(incload_pipeline *pipeline, const char *time,
                                                    incload_report **report, incload_error **error);
 
-/** Receives a key that is ::INCLOAD_ROWS_MISSING, _EXTRA or _DIFFERING, as text in the key's order.
+/**
+ * Receives a key that is ::INCLOAD_ROWS_MISSING, _EXTRA or _DIFFERING, as text in the key's order.
  */
 typedef void (*incload_key_callback)(void *context, incload_count difference, size_t count,
                                      const char *const *names, const char *const *values);
@@ -188,8 +192,8 @@ INCLOAD_API incload_status incload_pipeline_verify(incload_pipeline *pipeline,
                                                    incload_report **report, incload_error **error);
 
 /**
- * The same, and mend the differences as the strategy would: an extra key is a delete, which append
- * ignores. The position stays.
+ * Do as incload_pipeline_verify(), and mend the differences as the strategy would: an extra key is
+ * a delete, which append ignores. The position stays.
  */
 INCLOAD_API incload_status incload_pipeline_repair(incload_pipeline *pipeline,
                                                    incload_key_callback callback, void *context,
@@ -218,6 +222,7 @@ INCLOAD_API incload_status incload_pipeline_write_watermark(incload_pipeline *pi
 INCLOAD_API incload_status incload_pipeline_uninstall(incload_pipeline *pipeline,
                                                       incload_error **error);
 
+/** Drop the caller's reference. The target and its state stay. */
 INCLOAD_API void incload_pipeline_free(incload_pipeline *pipeline);
 
 INCLOAD_END_DECLS

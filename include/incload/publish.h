@@ -58,6 +58,7 @@ INCLOAD_API incload_status incload_change_set_read_status(incload_change_set *se
 /** Remove the whole set: triggers, change tables, subscriptions and views. It need not exist. */
 INCLOAD_API incload_status incload_change_set_drop(incload_change_set *set, incload_error **error);
 
+/** Drop the caller's reference. What was published stays. */
 INCLOAD_API void incload_change_set_free(incload_change_set *set);
 
 /**
@@ -66,6 +67,7 @@ INCLOAD_API void incload_change_set_free(incload_change_set *set);
  */
 typedef struct incload_subscription incload_subscription;
 
+/** Name a subscription to @p set. Nothing is made in the source until it is activated. */
 INCLOAD_API incload_subscription *incload_subscription_new(incload_change_set *set,
                                                            const char *name);
 
@@ -96,6 +98,9 @@ INCLOAD_API incload_status incload_subscription_discard(incload_subscription *su
 INCLOAD_API incload_status incload_subscription_drop(incload_subscription *subscription,
                                                      incload_error **error);
 
+/**
+ * Drop the caller's reference. An active subscription goes on holding changes until it is dropped.
+ */
 INCLOAD_API void incload_subscription_free(incload_subscription *subscription);
 
 INCLOAD_END_DECLS

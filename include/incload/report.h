@@ -11,6 +11,7 @@ INCLOAD_BEGIN_DECLS
 /** A report never changes once returned. Its strings live as long as it does. */
 typedef struct incload_report incload_report;
 
+/** What a report counts. */
 typedef enum incload_count {
     INCLOAD_ROWS_READ = 0,      /**< Taken from the source, a watermark's rereads included. */
     INCLOAD_ROWS_INSERTED = 1,  /**< In history: versions opened. */
@@ -23,6 +24,7 @@ typedef enum incload_count {
     INCLOAD_ROWS_DIFFERING = 8  /**< In both, with different values. */
 } incload_count;
 
+/** Return one of the counts. */
 INCLOAD_API uint64_t incload_report_get_rows(const incload_report *report, incload_count count);
 
 /** Return the capture's position before the run, such as a watermark's value; NULL if none. */
@@ -31,10 +33,16 @@ INCLOAD_API const char *incload_report_get_old_position(const incload_report *re
 /** Return the capture's position after the run; NULL if none. */
 INCLOAD_API const char *incload_report_get_new_position(const incload_report *report);
 
-/** Return the bytes of log that a log capture's step left for the next run; 0 if it caught up. */
+/**
+ * Return the bytes of log that a log capture's message limit left for the next run; 0 if it caught
+ * up.
+ */
 INCLOAD_API uint64_t incload_report_get_lag(const incload_report *report);
 
-/** Return how the rows moved: "odbc", "same-database", "copy", or "none" if nothing was new. */
+/**
+ * Return how the rows moved: "odbc", "same-database", "copy", "sqlite", or "none" if nothing was
+ * new. Later versions may add lanes.
+ */
 INCLOAD_API const char *incload_report_get_lane(const incload_report *report);
 
 /** Return the source columns that the target lacks, separated by ", "; NULL if it has them all. */
@@ -46,6 +54,7 @@ INCLOAD_API const char *incload_report_get_statements(const incload_report *repo
 /** Return the time that one step of the run took, or all of them for ::INCLOAD_STEP_NONE. */
 INCLOAD_API double incload_report_get_seconds(const incload_report *report, incload_step step);
 
+/** Free a report that was returned through an `incload_report **`, and its strings. */
 INCLOAD_API void incload_report_free(incload_report *report);
 
 INCLOAD_END_DECLS

@@ -17,6 +17,7 @@ INCLOAD_BEGIN_DECLS
  */
 typedef struct incload_run incload_run;
 
+/** Make a run with no pipelines. It can be carried out once. */
 INCLOAD_API incload_run *incload_run_new(void);
 
 /**

@@ -9,6 +9,7 @@
 
 INCLOAD_BEGIN_DECLS
 
+/** Where rows come from, and which of their columns are loaded. */
 typedef struct incload_source incload_source;
 
 /** Describe a table or view. It is looked up when a run begins. */
@@ -66,8 +67,8 @@ INCLOAD_API void incload_source_add_constant(incload_source *source, const char 
                                              incload_type type, const char *value);
 
 /**
- * Load only rows that meet an SQL condition, such as `status <> 'draft'`. It is sent as written,
- * so it must not be built from untrusted text. A changed row that stops meeting it is a delete.
+ * Load only rows that meet an SQL condition, such as `status <> 'draft'`. It is sent as written, so
+ * it must not be built from untrusted text. A changed row that stops meeting it is a delete.
  */
 INCLOAD_API void incload_source_set_filter(incload_source *source, const char *condition);
 
@@ -75,6 +76,7 @@ INCLOAD_API void incload_source_set_filter(incload_source *source, const char *c
 INCLOAD_API void incload_source_set_delete_flag(incload_source *source, const char *column,
                                                 const char *value);
 
+/** Drop the caller's reference. */
 INCLOAD_API void incload_source_free(incload_source *source);
 
 INCLOAD_END_DECLS

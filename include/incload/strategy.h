@@ -10,8 +10,10 @@
 
 INCLOAD_BEGIN_DECLS
 
+/** An algorithm with its settings. Those that only history has are in history.h. */
 typedef struct incload_strategy incload_strategy;
 
+/** What the target holds after a run. */
 typedef enum incload_algorithm {
     INCLOAD_REPLACE = 1,      /**< The target equals the source. Needs a snapshot. */
     INCLOAD_UPSERT = 2,       /**< The latest row of each key. Unchanged rows are not rewritten. */
@@ -42,6 +44,7 @@ typedef enum incload_column {
     INCLOAD_COLUMN_CURRENT = 6      /**< A flag that is true for open versions. */
 } incload_column;
 
+/** Make a strategy with the default settings. */
 INCLOAD_API incload_strategy *incload_strategy_new(incload_algorithm algorithm);
 
 /** Add a column to the key. The default is the source's key, or else the existing target's. */
@@ -65,7 +68,8 @@ INCLOAD_API void incload_strategy_set_delete_absent(incload_strategy *strategy, 
  */
 INCLOAD_API void incload_strategy_set_allow_empty(incload_strategy *strategy, bool enabled);
 
-/** Refuse a run that would delete more than @p share (0 to 1, by default 1) of the target's keys.
+/**
+ * Refuse a run that would delete more than @p share (0 to 1, by default 1) of the target's keys.
  */
 INCLOAD_API void incload_strategy_set_delete_limit(incload_strategy *strategy, double share);
 
@@ -79,6 +83,7 @@ INCLOAD_API void incload_strategy_set_column(incload_strategy *strategy, incload
  */
 INCLOAD_API void incload_strategy_set_horizon(incload_strategy *strategy, const char *time);
 
+/** Drop the caller's reference. */
 INCLOAD_API void incload_strategy_free(incload_strategy *strategy);
 
 INCLOAD_END_DECLS

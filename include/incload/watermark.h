@@ -38,6 +38,7 @@ INCLOAD_API void incload_watermark_set_overlap(incload_watermark *watermark, uin
  */
 INCLOAD_API void incload_watermark_set_store(incload_watermark *watermark, incload_db *store);
 
+/** Drop the caller's reference. */
 INCLOAD_API void incload_watermark_free(incload_watermark *watermark);
 
 INCLOAD_END_DECLS

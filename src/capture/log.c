@@ -237,7 +237,7 @@ incload_capture *incload_capture_new_log(incload_source *source, const char *slo
     return capture;
 }
 
-void incload_capture_set_step(incload_capture *capture, uint32_t messages)
+void incload_capture_set_message_limit(incload_capture *capture, uint32_t messages)
 {
     if (il_capture_is(capture, &by_log, "only a log capture reads in steps"))
         capture->step = messages;

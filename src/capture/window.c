@@ -64,11 +64,11 @@ static bool read_today(il_reading *reading, il_moment *today)
 /* The start of the period that lies @p count before the one that holds the day. */
 static il_moment period_start(il_moment day, incload_period period, uint32_t count)
 {
-    if (period == INCLOAD_DAYS) {
+    if (period == INCLOAD_PERIOD_DAYS) {
         il_moment_add(&day, -(int64_t)count * IL_DAY);
         return day;
     }
-    int64_t months = period == INCLOAD_QUARTERS ? 3 : 1;
+    int64_t months = period == INCLOAD_PERIOD_QUARTERS ? 3 : 1;
     int64_t month = ((day.year * 12LL + day.month - 1) / months - count) * months;
     month = month < 12 ? 12 : month;
     return (il_moment){.year = (int)(month / 12), .month = (int)(month % 12) + 1, .day = 1};
@@ -238,7 +238,7 @@ void incload_capture_set_range(incload_capture *capture, const char *from, const
 void incload_capture_set_last(incload_capture *capture, uint32_t count, incload_period period)
 {
     if (!is_window(capture) ||
-        !il_object_choice(&capture->object, (int)period, 0, INCLOAD_QUARTERS, "period"))
+        !il_object_choice(&capture->object, (int)period, 0, INCLOAD_PERIOD_QUARTERS, "period"))
         return;
     capture->window.kind = IL_WINDOW_ROLLING;
     capture->window.count = count;

@@ -191,7 +191,7 @@ static const scenario resumed_by_changes[] = {
 
 static void read_over_three_connections(fixture *f)
 {
-    incload_pipeline_set_readers(fixture_pipeline(f), 3);
+    incload_pipeline_set_source_connections(fixture_pipeline(f), 3);
 }
 
 static void count_readers(void *context, const char *target, incload_step at, uint64_t rows,
@@ -223,7 +223,7 @@ static void change_the_source_after_its_snapshot(fixture *f)
 
 static void ask_for_no_reader(fixture *f)
 {
-    incload_pipeline_set_readers(fixture_pipeline(f), 0);
+    incload_pipeline_set_source_connections(fixture_pipeline(f), 0);
     expect_failure(incload_pipeline_run(f->pipeline, NULL, &last_error), INCLOAD_ERROR_USAGE,
                    "readers");
 }

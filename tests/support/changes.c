@@ -93,7 +93,7 @@ incload_capture *new_change_capture(const fixture *f, const settings *chosen,
     }
     incload_capture *capture = incload_capture_new_log(source, feed_of(chosen));
     if (chosen->messages) {
-        incload_capture_set_step(capture, chosen->messages);
+        incload_capture_set_message_limit(capture, chosen->messages);
     }
     return capture;
 }
