@@ -179,7 +179,7 @@ static void prepare_sql(reader *r)
     il_give(&r->given, il_columns_minus(sql->cx, backlog->layout, backlog->generated),
             "incload_typed.#");
     il_give(&r->given, backlog->generated,
-            "CASE WHEN incload_op < 2 THEN CAST($expr AS $declared) END");
+            "CASE WHEN $carries_values(incload_op) THEN CAST($expr AS $declared) END");
     il_let(sql, "collation", "");
     il_let_list(sql, "typed", typed.columns);
     il_let_list(sql, "names", origin->earlier);

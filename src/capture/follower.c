@@ -153,7 +153,7 @@ const char *il_follower_current(const il_follower *f, const char *letter, const 
     il_given given = il_given_start(f, &origin->sql);
     il_let(&given.sql, "wanted", where);
     il_give(&given, il_origin_stored(origin), "$expr");
-    il_give_change(&given, f, letter, "0", "$last_order", NULL);
+    il_give_change(&given, f, letter, "$op_put", "$last_order", NULL);
     return stand_in(f, &given, "FROM $source WHERE $wanted");
 }
 
@@ -186,7 +186,7 @@ static void add_reload(il_follower *f, const char *where)
     if (replaces && reading->appetite->removals) {
         f->order++;
         il_given given = il_given_start(f, &origin->sql);
-        il_give_change(&given, f, "'T'", "5", "$last_order", NULL);
+        il_give_change(&given, f, "'T'", "$op_truncate", "$last_order", NULL);
         il_follower_add_changes(f, &given, "", (il_columns){0});
         plan->truncates = true;
     }

@@ -167,7 +167,7 @@ static void add_keys(il_image *image, const char *keys, const char *where, bool 
     il_give(&given, key, "incload_k.#");
     il_give(&given, il_columns_minus(given.sql.cx, image->recorder.table.columns, key), "$expr");
     il_give_change(&given, f, "CASE WHEN $is_gone THEN 'D' ELSE 'U' END",
-                   "CASE WHEN $is_gone THEN 2 ELSE 0 END", "$last_order", NULL);
+                   "CASE WHEN $is_gone THEN $op_gone ELSE $op_put END", "$last_order", NULL);
     const char *rest =
         "FROM $listed incload_k LEFT JOIN $source"
         " ON $key[$expr = incload_k.# AND NOT ($differs($expr, incload_k.#))][ AND ] AND $is_joined WHERE $wanted";

@@ -223,7 +223,8 @@ static void add_changes(subscriber *s, const il_survey *survey)
     il_give_own(given, &place, "c.incload_order");
     il_give_change(
         given, f, "c.incload_operation",
-        "CASE c.incload_operation WHEN 'T' THEN 5 WHEN 'D' THEN 1 WHEN 'O' THEN 1 ELSE 0 END",
+        "CASE c.incload_operation WHEN 'T' THEN $op_truncate WHEN 'D' THEN $op_delete"
+        " WHEN 'O' THEN $op_delete ELSE $op_put END",
         "c.incload_order - $first + $last_order + 1",
         f->reading->appetite->dated
             ? "CASE WHEN c.incload_changed_at < $since THEN $since ELSE c.incload_changed_at END"

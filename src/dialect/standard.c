@@ -65,6 +65,11 @@
  *                        ways to read a large result in parts; see db/stream.c and db/pages.c */
 #include "dialect/dialect.h"
 
+#include "dialect/operation.h"
+
+static const char numerals[IL_HORIZON + 1][3] = {"0", "1", "2", "3", "4", "5",
+                                                 "6", "7", "8", "9", "10"};
+
 static const char *exact(const il_column *column)
 {
     if (column->type.kind == IL_OTHER)
@@ -206,5 +211,23 @@ const il_macro il_standard_macros[] = {
     {"add_column", "ALTER TABLE $1 ADD $2", NULL},
     /* The index $index in $schema, on the columns $indexed of $table, whose own name is $bare. */
     {"create_index", "CREATE INDEX $index ON $table ($indexed[$index_part])", NULL},
+
+    /* ---- The values of incload_op, and tests of one. No dialect overrides these. ---- */
+
+    {"op_put", numerals[IL_PUT], NULL},
+    {"op_delete", numerals[IL_DELETE], NULL},
+    {"op_gone", numerals[IL_GONE], NULL},
+    {"op_withdrawn", numerals[IL_WITHDRAWN], NULL},
+    {"op_truncate", numerals[IL_TRUNCATE], NULL},
+    {"op_unseen", numerals[IL_UNSEEN], NULL},
+    {"op_loaded_empty", numerals[IL_LOADED_EMPTY], NULL},
+    {"op_loaded", numerals[IL_LOADED], NULL},
+    {"op_horizon", numerals[IL_HORIZON], NULL},
+    {"removes_key", "$1 > $op_put", NULL},
+    {"carries_values", "$1 < $op_gone", NULL},
+    {"lacks_values", "$1 > $op_delete", NULL},
+    {"is_observation", "$1 < $op_unseen", NULL},
+    {"is_about_key", "$1 < $op_loaded_empty", NULL},
+    {"is_about_calendar", "$1 >= $op_loaded_empty", NULL},
     {NULL, NULL, NULL},
 };

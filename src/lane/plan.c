@@ -54,16 +54,19 @@ static void bind_changes(il_sql *sql, const il_plan *plan, const il_origin *orig
 {
     il_let(sql, "change", origin->hidden.at[IL_HIDDEN_OPERATION].expr);
     il_let_template(sql, "kept",
-                    departures || !origin->filter ? "1 = 1" : "($change > 1 OR $filter)");
-    il_let_template(sql, "operation",
-                    origin->filter || origin->flagged
-                        ? "CASE WHEN $change > 1 THEN $change WHEN $filter"
-                          " THEN CASE WHEN $change = 1 OR $flagged THEN 1 ELSE 0 END ELSE 2 END"
-                        : "$change");
+                    departures || !origin->filter ? "1 = 1"
+                                                  : "($lacks_values($change) OR $filter)");
+    il_let_template(
+        sql, "operation",
+        origin->filter || origin->flagged
+            ? "CASE WHEN $lacks_values($change) THEN $change WHEN $filter"
+              " THEN CASE WHEN $change = $op_delete OR $flagged THEN $op_delete ELSE $op_put END"
+              " ELSE $op_gone END"
+            : "$change");
     if (plan->truncates && !il_same_text(origin->within, "1 = 1"))
-        il_let(sql, "within", il_expand(sql, "($change = 5 OR $within)"));
+        il_let(sql, "within", il_expand(sql, "($change = $op_truncate OR $within)"));
     if (plan->removes && !appetite->removals)
-        il_let(sql, "planned", il_expand(sql, "$change = 0"));
+        il_let(sql, "planned", il_expand(sql, "$change = $op_put"));
 }
 
 il_select il_plan_select(const il_plan *plan, il_origin *origin, il_columns read,
@@ -81,7 +84,7 @@ il_select il_plan_select(const il_plan *plan, il_origin *origin, il_columns read
     il_let(&sql, "within", origin->within);
     il_let(&sql, "filter", origin->filter ? origin->filter : "1 = 1");
     il_let(&sql, "flagged", origin->flagged ? origin->flagged : "1 = 0");
-    il_let_template(&sql, "operation", "CASE WHEN $flagged THEN 1 ELSE 0 END");
+    il_let_template(&sql, "operation", "CASE WHEN $flagged THEN $op_delete ELSE $op_put END");
     il_let_template(&sql, "kept", "$filter");
     if (departures) {
         il_columns key = il_columns_among(cx, read, appetite->key);
@@ -91,12 +94,13 @@ il_select il_plan_select(const il_plan *plan, il_origin *origin, il_columns read
         hide_departed_values(&sql, select.columns, appetite);
     }
     if (departures)
-        il_let_template(&sql, "verdict", "CASE WHEN $filter THEN $operation ELSE 2 END");
+        il_let_template(&sql, "verdict", "CASE WHEN $filter THEN $operation ELSE $op_gone END");
     if (are_changes)
         bind_changes(&sql, plan, origin, appetite, departures);
     select.where = il_expand(&sql, "($planned) AND $within AND $kept");
     if (origin->flagged && !appetite->deletes)
-        select.where = il_format(cx, "%s AND %s = 0", select.where, il_expand(&sql, "$operation"));
+        select.where =
+            il_format(cx, "%s AND %s", select.where, il_expand(&sql, "$operation = $op_put"));
     if (il_same_text(select.where, "(1 = 1) AND 1 = 1 AND 1 = 1"))
         select.where = "1 = 1";
     if (departures || (appetite->deletes && (origin->flagged || (are_changes && plan->removes)))) {

@@ -72,7 +72,7 @@ bool il_batches_consult(il_merge *merge)
 static bool stage_missing_keys(il_merge *merge, il_sql *sql)
 {
     il_let_template(sql, "shown", "SELECT $key FROM $target WHERE $slice AND $live");
-    il_let_template(sql, "kept", "SELECT $key FROM $ledger WHERE incload_op < 8");
+    il_let_template(sql, "kept", "SELECT $key FROM $ledger WHERE $is_about_key(incload_op)");
     if (merge->is_snapshot && merge->rewinds)
         return il_stage_withdrawn_keys(
             merge, il_expand(sql, "$shown UNION $kept AND incload_time >= $latest"));
@@ -93,8 +93,8 @@ static const char rank_rivals[] =
     "        ROW_NUMBER() OVER (PARTITION BY $key ORDER BY"
     "            CASE WHEN incload_time IS NULL THEN 1 ELSE 0 END, incload_time DESC, incload_rank)"
     "   FROM (SELECT $columns, incload_time, incload_op, 0 AS incload_rank"
-    "           FROM $stage WHERE incload_op <> 4"
-    "         UNION ALL SELECT $columns[$target.#], $batch_of($target), 0, 1"
+    "           FROM $stage WHERE incload_op <> $op_withdrawn"
+    "         UNION ALL SELECT $columns[$target.#], $batch_of($target), $op_put, 1"
     "           FROM $stage JOIN $target ON $key[$target.# = $stage.#][ AND ]"
     "          WHERE $live AND CASE WHEN $undone($batch_of($target)) THEN 0 ELSE 1 END = 1"
     "         UNION ALL SELECT $columns[l.#], l.incload_time, l.incload_op, 2"
@@ -133,12 +133,13 @@ bool il_batches_pick_winners(il_merge *merge)
     /* A key that the latest snapshot lacks is deleted, whatever earlier ones said. */
     il_let_template(&sql, "is_present", merge->is_snapshot ? "$1.incload_time = $latest" : "1 = 1");
     il_let_template(&sql, "is_shown",
-                    "$1.incload_place = 1 AND $1.incload_op = 0 AND $is_present($1)");
+                    "$1.incload_place = 1 AND $1.incload_op = $op_put AND $is_present($1)");
     if (!stage_missing_keys(merge, &sql) ||
         (merge->is_snapshot && !merge->rewinds && !il_check_emptiness(merge, merge->absent > 0)))
         return false;
     if (merge->rewinds || merge->calendar.reloads)
-        il_exec(&sql, "DELETE FROM $ledger WHERE incload_op < 8 AND $undone(incload_time)");
+        il_exec(&sql,
+                "DELETE FROM $ledger WHERE $is_about_key(incload_op) AND $undone(incload_time)");
     il_exec(&sql, rank_rivals);
     il_analyze(merge, worked);
     write_ledger(merge, &sql);
@@ -146,13 +147,13 @@ bool il_batches_pick_winners(il_merge *merge)
     if (merge->is_snapshot)
         il_exec(
             &sql,
-            "UPDATE $worked SET incload_op = 1 WHERE CASE WHEN $is_present($worked) THEN 0 ELSE 1 END = 1");
+            "UPDATE $worked SET incload_op = $op_delete WHERE CASE WHEN $is_present($worked) THEN 0 ELSE 1 END = 1");
     /* A key with no row left in any batch has never been there. */
     if (merge->absent)
         il_exec(
             &sql,
             "INSERT INTO $worked ($key, incload_op)"
-            " SELECT $key[$s.#], 4 FROM $stage $s WHERE $s.incload_op = 4 AND $unlisted($worked, $s)");
+            " SELECT $key[$s.#], $op_withdrawn FROM $stage $s WHERE $s.incload_op = $op_withdrawn AND $unlisted($worked, $s)");
     il_let(&merge->sql, "stage", worked->table.sql);
     merge->reads_operations = true;
     return il_ok(sql.cx);

@@ -2,10 +2,8 @@
  * $calendar, which is the ledger itself unless that lies on other servers. */
 #include "strategy/merge.h"
 
-/* In incload_op, above the operations. Every ledger in use has one row for its horizon, whose time
- * is NULL while there is none. */
-static const char is_mark[] = "$marked_key[# IS NULL AND ][]incload_op >= 8";
-enum { LOADED_EMPTY = 8, LOADED = 9 };
+/* Every ledger in use has one row for its horizon, whose time is NULL while there is none. */
+static const char is_mark[] = "$marked_key[# IS NULL AND ][]$is_about_calendar(incload_op)";
 
 void il_calendar_declare(il_merge *merge, il_columns kept, il_columns key)
 {
@@ -20,7 +18,8 @@ void il_calendar_declare(il_merge *merge, il_columns kept, il_columns key)
 
 bool il_calendar_is_open(il_merge *merge)
 {
-    return il_has_row(&merge->sql, "SELECT 1 FROM $calendar WHERE $is_mark AND incload_op = 10");
+    return il_has_row(&merge->sql,
+                      "SELECT 1 FROM $calendar WHERE $is_mark AND incload_op = $op_horizon");
 }
 
 bool il_calendar_open(il_merge *merge, const char *horizon, const char *dates)
@@ -28,22 +27,24 @@ bool il_calendar_open(il_merge *merge, const char *horizon, const char *dates)
     il_sql scope = il_sql_within(&merge->sql);
     il_let(&scope, "horizon", il_timeline_literal(&merge->timeline, horizon, "horizon"));
     il_let_template(&scope, "dates", dates);
-    return il_exec(&scope,
-                   "INSERT INTO $calendar (incload_time, incload_op) VALUES ($horizon, 10)") &&
+    return il_exec(
+               &scope,
+               "INSERT INTO $calendar (incload_time, incload_op) VALUES ($horizon, $op_horizon)") &&
            (!dates ||
-            il_exec(&scope,
-                    "INSERT INTO $calendar (incload_time, incload_op)"
-                    " SELECT DISTINCT loaded, 9 FROM ($dates) dates WHERE loaded IS NOT NULL"));
+            il_exec(
+                &scope,
+                "INSERT INTO $calendar (incload_time, incload_op)"
+                " SELECT DISTINCT loaded, $op_loaded FROM ($dates) dates WHERE loaded IS NOT NULL"));
 }
 
 bool il_calendar_mark(il_merge *merge, const char *time, bool has_rows)
 {
     il_sql scope = il_sql_within(&merge->sql);
     il_let(&scope, "at", il_timeline_literal(&merge->timeline, time, "loaded date"));
-    il_let_count(&scope, "mark", has_rows ? LOADED : LOADED_EMPTY);
+    il_let_template(&scope, "mark", has_rows ? "$op_loaded" : "$op_loaded_empty");
     return il_exec(
                &scope,
-               "DELETE FROM $calendar WHERE $is_mark AND incload_op < 10 AND incload_time = $at") &&
+               "DELETE FROM $calendar WHERE $is_mark AND incload_op < $op_horizon AND incload_time = $at") &&
            il_exec(&scope, "INSERT INTO $calendar (incload_time, incload_op) VALUES ($at, $mark)");
 }
 
@@ -57,7 +58,7 @@ static bool advance_horizon(il_merge *merge)
            il_timeline_literal(&merge->timeline, merge->strategy->horizon, "horizon"));
     il_exec_counted(
         sql,
-        "UPDATE $calendar SET incload_time = $horizon WHERE $is_mark AND incload_op = 10"
+        "UPDATE $calendar SET incload_time = $horizon WHERE $is_mark AND incload_op = $op_horizon"
         " AND (incload_time IS NULL OR incload_time < $horizon)",
         &moved);
     merge->calendar.horizon_moved = moved > 0;
@@ -84,11 +85,11 @@ bool il_calendar_consult(il_merge *merge, const char *earliest)
     if (!advance_horizon(merge) ||
         !il_query(
             &scope,
-            "SELECT $text(MAX(CASE WHEN incload_op = 10 AND incload_time > $earliest"
+            "SELECT $text(MAX(CASE WHEN incload_op = $op_horizon AND incload_time > $earliest"
             "                      THEN incload_time END)),"
-            "       MAX(CASE WHEN incload_op < 10 AND incload_time = $at THEN incload_op END),"
-            "       $text(MIN(CASE WHEN incload_op < 10 AND incload_time > $at THEN incload_time END)),"
-            "       $text(MAX(CASE WHEN incload_op < 10 AND $stays THEN incload_time END)),"
+            "       MAX(CASE WHEN incload_op < $op_horizon AND incload_time = $at THEN incload_op END),"
+            "       $text(MIN(CASE WHEN incload_op < $op_horizon AND incload_time > $at THEN incload_time END)),"
+            "       $text(MAX(CASE WHEN incload_op < $op_horizon AND $stays THEN incload_time END)),"
             "       MAX(CASE WHEN incload_time >= $at THEN 1 END)"
             "  FROM $calendar WHERE $is_mark",
             &row))
@@ -103,8 +104,8 @@ bool il_calendar_consult(il_merge *merge, const char *earliest)
     calendar->is_last = !il_rows_at(&row, 0, NOT_EARLIER);
     calendar->next = il_rows_at(&row, 0, NEXT);
     calendar->latest = il_rows_at(&row, 0, LATEST);
-    if (calendar->reloads && il_rows_int(&row, 0, MARK) == LOADED && il_merge_read_nothing(merge) &&
-        !merge->strategy->allow_empty)
+    if (calendar->reloads && il_rows_int(&row, 0, MARK) == IL_LOADED &&
+        il_merge_read_nothing(merge) && !merge->strategy->allow_empty)
         return refuse_empty_reload(merge);
     return true;
 }
@@ -113,7 +114,7 @@ bool il_calendar_record(il_merge *merge)
 {
     il_sql *sql = &merge->sql;
     if (merge->rewinds)
-        il_ledger_delete(merge, "incload_op < 10 AND incload_time >= $at");
+        il_ledger_delete(merge, "incload_op < $op_horizon AND incload_time >= $at");
     else if (merge->replaces || merge->is_snapshot)
         il_calendar_mark(merge, merge->time, !il_merge_read_nothing(merge));
     return il_ok(sql->cx);
@@ -136,8 +137,8 @@ bool il_calendar_prune(il_merge *merge, const char *needless)
     il_let(&scope, "last", il_timeline_literal(&merge->timeline, last, "loaded date"));
     return il_exec(
                &scope,
-               "DELETE FROM $calendar WHERE $is_mark AND incload_op < 10 AND incload_time < $last") &&
+               "DELETE FROM $calendar WHERE $is_mark AND incload_op < $op_horizon AND incload_time < $last") &&
            il_exec(
                &scope,
-               "DELETE FROM $ledger WHERE incload_op < 8 AND incload_time < $horizon AND $needless");
+               "DELETE FROM $ledger WHERE $is_about_key(incload_op) AND incload_time < $horizon AND $needless");
 }

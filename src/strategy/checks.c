@@ -67,7 +67,7 @@ bool il_check_nulls(il_merge *merge)
     for (size_t i = 0; i < target->loaded.count; i++) {
         il_column column = target->loaded.at[i];
         bool is_key = merge->keys_rows && il_columns_find(merge->key, column.name);
-        column.expr = is_key ? "" : " AND incload_op = 0";
+        column.expr = is_key ? "" : il_expand(sql, " AND incload_op = $op_put");
         if ((is_key || column.not_null) && (merge->edited || !target->read.at[i].not_null))
             il_columns_add(sql->cx, &suspects, &column);
     }
@@ -106,7 +106,7 @@ static bool check_settled(il_merge *merge)
     if (merge->plan->ordered)
         return il_ok(sql->cx);
     key = first_key(merge,
-                    "$twins WHERE twin.incload_op < 2"
+                    "$twins WHERE $carries_values(twin.incload_op)"
                     " $sequence[AND NOT ($differs($ordered(twin.#), $ordered($s.#)))][ ]"
                     " AND (twin.incload_op <> $s.incload_op"
                     "      $staged[OR $differs(twin.#, $s.#)][ ])");
@@ -124,7 +124,7 @@ static bool keep_first_rows(il_merge *merge)
         &merge->sql,
         "INSERT INTO $settled ($staged) SELECT $staged FROM ("
         "  SELECT $staged, ROW_NUMBER() OVER (PARTITION BY $identity ORDER BY"
-        "           CASE WHEN incload_op < 2 THEN 0 ELSE 1 END"
+        "           CASE WHEN $carries_values(incload_op) THEN 0 ELSE 1 END"
         "           $sequence[, CASE WHEN # IS NULL THEN 1 ELSE 0 END, $ordered(#) DESC][]"
         "         ) AS incload_place"
         "    FROM $stage) ranked"

@@ -125,7 +125,8 @@ static bool has_deletes(const il_merge *merge)
 static bool remove_rows(il_merge *merge, const char *where)
 {
     il_let_template(&merge->sql, "is_removed",
-                    is_soft(merge) ? "$s.incload_op = 4" : "$s.incload_op > 0");
+                    is_soft(merge) ? "$s.incload_op = $op_withdrawn"
+                                   : "$removes_key($s.incload_op)");
     il_change removal = {.table = "$target", .rows = "$stage", .where = where};
     return (is_soft(merge) && !by_batch(merge)) ||
            il_delete_joined(merge, &merge->sql, &removal,
@@ -136,8 +137,8 @@ static bool flag_rows(il_merge *merge)
 {
     uint64_t *deleted = &merge->counts.rows[INCLOAD_ROWS_DELETED];
     il_columns own = il_with_flag(merge, merge->on_update, true);
-    return update(merge, "$s.incload_op = 1 AND $live", merge->values, own, deleted) &&
-           update(merge, "$s.incload_op > 1 AND $live", (il_columns){0}, own, deleted);
+    return update(merge, "$s.incload_op = $op_delete AND $live", merge->values, own, deleted) &&
+           update(merge, "$lacks_values($s.incload_op) AND $live", (il_columns){0}, own, deleted);
 }
 
 static bool update_rows(il_merge *merge)
@@ -147,12 +148,12 @@ static bool update_rows(il_merge *merge)
     if (!merge->values.count && !is_soft(merge))
         return il_ok(merge->sql.cx);
     update(merge,
-           is_soft(merge) ? "$s.incload_op = 0 AND ($has_changed OR NOT $live)"
-                          : "$s.incload_op = 0 AND $has_changed",
+           is_soft(merge) ? "$s.incload_op = $op_put AND ($has_changed OR NOT $live)"
+                          : "$s.incload_op = $op_put AND $has_changed",
            merge->values, il_with_flag(merge, merge->on_update, false), updated);
     if (is_soft(merge) && has_deletes(merge) && merge->values.count)
-        update(merge, "$s.incload_op = 1 AND $has_changed", merge->values, merge->on_update,
-               updated);
+        update(merge, "$s.incload_op = $op_delete AND $has_changed", merge->values,
+               merge->on_update, updated);
     return il_ok(merge->sql.cx);
 }
 
@@ -170,11 +171,11 @@ static bool insert_rows(il_merge *merge, bool into_nothing)
     il_let_template(sql, "new_rows",
                     into_nothing ? "$stage $s WHERE $s.incload_op = $1"
                                  : "$stage $s WHERE $s.incload_op = $1 AND $is_new");
-    il_insert_rows(merge, "$new_rows(0)", columns, il_with_flag(merge, merge->on_insert, false),
-                   inserted);
+    il_insert_rows(merge, "$new_rows($op_put)", columns,
+                   il_with_flag(merge, merge->on_insert, false), inserted);
     if (is_soft(merge))
-        il_insert_rows(merge, "$new_rows(1)", columns, il_with_flag(merge, merge->on_insert, true),
-                       inserted);
+        il_insert_rows(merge, "$new_rows($op_delete)", columns,
+                       il_with_flag(merge, merge->on_insert, true), inserted);
     return il_ok(sql->cx);
 }
 
@@ -245,7 +246,7 @@ static bool update_doomed_rows(il_merge *merge)
         !il_sql_has(sql, "savepoint"))
         return true;
     if (il_exec(sql, "$savepoint") &&
-        !update(merge, "$s.incload_op = 1", merge->values, (il_columns){0}, &updated) &&
+        !update(merge, "$s.incload_op = $op_delete", merge->values, (il_columns){0}, &updated) &&
         il_failed_with(sql->cx, INCLOAD_ERROR_DATA) && il_forgive_refusal(sql->cx))
         il_exec(sql, "$undo");
     return il_exec(sql, "$release");

@@ -72,11 +72,12 @@ static bool open_versions(il_merge *merge, const char *rows)
 /* With nothing before or after it, each row is simply an open version. */
 static bool start_history(il_merge *merge)
 {
-    return open_versions(merge, "$stage $s WHERE $s.incload_op = 0") &&
+    return open_versions(merge, "$stage $s WHERE $s.incload_op = $op_put") &&
            (merge->is_snapshot || !merge->reads_operations ||
-            il_exec(&merge->sql,
-                    "INSERT INTO $ledger ($key, incload_time, incload_op)"
-                    " SELECT $key, incload_time, incload_op FROM $stage WHERE incload_op > 0"));
+            il_exec(
+                &merge->sql,
+                "INSERT INTO $ledger ($key, incload_time, incload_op)"
+                " SELECT $key, incload_time, incload_op FROM $stage WHERE $removes_key(incload_op)"));
 }
 
 /* The everyday case, a snapshot after all others, has nothing to splice: versions close and open.
@@ -93,7 +94,7 @@ static bool extend_history(il_merge *merge)
     il_change closing = {
         .table = "$target",
         .rows = "$stage",
-        .where = "$current AND $s.incload_op > 0",
+        .where = "$current AND $removes_key($s.incload_op)",
         .own = il_with_flag(merge, il_columns_plus(sql->cx, merge->on_update, il_columns_of(&end)),
                             false)};
     if (merge->absent || merge->reads_operations || merge->edited)
@@ -102,7 +103,7 @@ static bool extend_history(il_merge *merge)
     return il_check_delete_limit(merge, *closed, before) &&
            il_update_joined(merge, sql, &closing, &superseded) &&
            open_versions(merge,
-                         "$stage $s WHERE $s.incload_op = 0 AND NOT EXISTS ("
+                         "$stage $s WHERE $s.incload_op = $op_put AND NOT EXISTS ("
                          "SELECT 1 FROM $target t WHERE $key[t.# = $s.#][ AND ] AND $is_open(t))");
 }
 
@@ -127,7 +128,7 @@ static bool stage_missing_keys(il_merge *merge)
             "SELECT $key FROM (SELECT $key, $from, $to FROM $target WHERE $slice) t"
             " WHERE $undone(t.$from) OR CASE WHEN $is_open(t) THEN 0"
             "                                WHEN $undone($end_of_t) THEN 1 END = 1"
-            " UNION SELECT $key FROM $ledger WHERE incload_op < 8 AND $undone(incload_time)"));
+            " UNION SELECT $key FROM $ledger WHERE $is_about_key(incload_op) AND $undone(incload_time)"));
 }
 
 static bool note_rejected_keys(il_merge *merge)
@@ -137,13 +138,13 @@ static bool note_rejected_keys(il_merge *merge)
         return true;
     il_let_template(&sql, "undone", merge->rewinds ? ">= $at" : "= $at");
     if (merge->rewinds || merge->calendar.reloads)
-        il_exec(&sql, "DELETE FROM $ledger WHERE incload_op = 7 AND incload_time $undone");
+        il_exec(&sql, "DELETE FROM $ledger WHERE incload_op = $op_unseen AND incload_time $undone");
     il_let_list(&sql, "own_partition", merge->target->partition);
     return merge->stages[IL_KEPT].rows
                ? il_exec(
                      &sql,
                      "INSERT INTO $ledger ($kept_key$own_partition[, #][], incload_time, incload_op)"
-                     " SELECT $kept_key$own_partition[, $expr][], $at, 7 FROM $kept_keys")
+                     " SELECT $kept_key$own_partition[, $expr][], $at, $op_unseen FROM $kept_keys")
                : il_ok(sql.cx);
 }
 

@@ -104,5 +104,5 @@ bool il_ledger_guard_sequence(il_merge *merge)
                             &replaced) &&
            il_exec(&scope,
                    "INSERT INTO $ledger ($buried)"
-                   " SELECT $buried FROM $stage WHERE incload_op > 0");
+                   " SELECT $buried FROM $stage WHERE $removes_key(incload_op)");
 }

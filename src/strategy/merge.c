@@ -258,8 +258,8 @@ bool il_merge_list_doubtful(il_merge *merge)
     return list_keys(
         merge,
         "$stage GROUP BY $key"
-        " HAVING MAX(CASE WHEN incload_op = 0 THEN incload_turn ELSE 0 END) < MAX(incload_turn)"
-        " AND MIN(incload_op) < 5");
+        " HAVING MAX(CASE WHEN incload_op = $op_put THEN incload_turn ELSE 0 END) < MAX(incload_turn)"
+        " AND MIN(incload_op) < $op_truncate");
 }
 
 bool il_merge_keep_strays(il_merge *merge)

@@ -139,7 +139,7 @@ static bool fill_unsent_values(il_merge *merge)
 static bool drop_truncations(il_merge *merge)
 {
     uint64_t dropped = 0;
-    il_exec_counted(&merge->sql, "DELETE FROM $stage WHERE incload_op = 5", &dropped);
+    il_exec_counted(&merge->sql, "DELETE FROM $stage WHERE incload_op = $op_truncate", &dropped);
     merge->counts.rows[INCLOAD_ROWS_READ] -= dropped;
     return il_ok(merge->sql.cx);
 }
@@ -159,18 +159,20 @@ static bool spell_out_truncations(il_merge *merge)
     il_let_template(&sql, "add_deletes",
                     "INSERT INTO $stage ($key, incload_op, incload_turn$time[, #][])");
     il_let_template(&sql, "cuts",
-                    "SELECT incload_turn$time[, #][] FROM $stage WHERE incload_op = 5");
-    il_let_template(&sql, "is_needed",
-                    merge->time_column
-                        ? "1 = 1"
-                        : "$not_among(SELECT $key FROM $stage WHERE incload_op < 5, $target)");
-    return il_exec(&sql,
-                   "$add_deletes SELECT $key[$s.#], 2, MIN(cuts.incload_turn)$time[, MIN(cuts.#)][]"
-                   "  FROM $stage $s JOIN ($cuts) cuts ON cuts.incload_turn > $s.incload_turn"
-                   " WHERE $s.incload_op = 0 GROUP BY $key[$s.#], $s.incload_turn") &&
+                    "SELECT incload_turn$time[, #][] FROM $stage WHERE incload_op = $op_truncate");
+    il_let_template(
+        &sql, "is_needed",
+        merge->time_column
+            ? "1 = 1"
+            : "$not_among(SELECT $key FROM $stage WHERE incload_op < $op_truncate, $target)");
+    return il_exec(
+               &sql,
+               "$add_deletes SELECT $key[$s.#], $op_gone, MIN(cuts.incload_turn)$time[, MIN(cuts.#)][]"
+               "  FROM $stage $s JOIN ($cuts) cuts ON cuts.incload_turn > $s.incload_turn"
+               " WHERE $s.incload_op = $op_put GROUP BY $key[$s.#], $s.incload_turn") &&
            il_exec_counted(
                &sql,
-               "$add_deletes SELECT $key, 2, incload_turn$time[, #][] FROM ("
+               "$add_deletes SELECT $key, $op_gone, incload_turn$time[, #][] FROM ("
                " SELECT $key[$target.#], cut.incload_turn$time[, cut.#][],"
                "        COUNT(*) OVER ($on_each_node) AS incload_count"
                "   FROM (SELECT MIN(incload_turn) AS incload_turn$time[, MIN(#) AS #][]"
@@ -202,10 +204,11 @@ bool il_ordered_settle(il_merge *merge)
     return il_exec(
         &sql,
         "INSERT INTO $settled ($carried, incload_op)"
-        " SELECT $carried, CASE WHEN incload_last > 1 AND incload_op < 2 THEN 1 ELSE incload_last END"
+        " SELECT $carried, CASE WHEN $lacks_values(incload_last) AND $carries_values(incload_op)"
+        " THEN $op_delete ELSE incload_last END"
         "   FROM (SELECT $carried, incload_op,"
         "           ROW_NUMBER() OVER (PARTITION BY $identity ORDER BY"
-        "             CASE WHEN incload_op < 2 THEN 0 ELSE 1 END, incload_turn DESC) AS incload_place,"
+        "             CASE WHEN $carries_values(incload_op) THEN 0 ELSE 1 END, incload_turn DESC) AS incload_place,"
         "           FIRST_VALUE(incload_op) OVER (PARTITION BY $identity"
         "             ORDER BY incload_turn DESC) AS incload_last"
         "           FROM $stage) ranked"

@@ -22,8 +22,9 @@ static bool place_truncations(il_merge *merge, il_sql *sql)
                     "(SELECT $placing FROM $1 WHERE $placing IS NOT NULL $first_row)");
     il_exec(sql,
             "UPDATE $stage SET $placing = COALESCE($any_place($stage), $any_place($target))"
-            " WHERE incload_op = 5");
-    il_exec_counted(sql, "DELETE FROM $stage WHERE incload_op = 5 AND $placing IS NULL", &dropped);
+            " WHERE incload_op = $op_truncate");
+    il_exec_counted(sql, "DELETE FROM $stage WHERE incload_op = $op_truncate AND $placing IS NULL",
+                    &dropped);
     merge->counts.rows[INCLOAD_ROWS_READ] -= dropped;
     return il_ok(sql->cx);
 }
@@ -113,7 +114,9 @@ bool il_placement_scatter_ledger(il_merge *merge)
         return il_ok(sql->cx);
     bind_calendar(merge, true);
     return il_exec(sql, "DROP TABLE IF EXISTS $calendar") &&
-           il_exec(sql, "CREATE TABLE $calendar AS SELECT * FROM $ledger WHERE incload_op >= 8") &&
-           il_exec(sql, "DELETE FROM $ledger WHERE incload_op >= 8") &&
+           il_exec(
+               sql,
+               "CREATE TABLE $calendar AS SELECT * FROM $ledger WHERE $is_about_calendar(incload_op)") &&
+           il_exec(sql, "DELETE FROM $ledger WHERE $is_about_calendar(incload_op)") &&
            il_spread_scatter(sql, &merge->ledger);
 }

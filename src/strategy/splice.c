@@ -17,21 +17,21 @@ static const char observations[] =
     "  FROM $stage $s JOIN $affected k ON $of_k($s)"
     /* 1: the ledger's */
     " UNION ALL SELECT $columns[l.#], l.incload_time, l.incload_op, 1"
-    "  FROM $affected k JOIN $ledger l ON $of_k(l) AND l.incload_time >= $ledger_since AND l.incload_op < 7"
+    "  FROM $affected k JOIN $ledger l ON $of_k(l) AND l.incload_time >= $ledger_since AND $is_observation(l.incload_op)"
     /* 2 and 3: the starts and the ends of versions */
-    " UNION ALL SELECT $columns[t.#], t.$from, 0, 2 FROM $affected k JOIN $target t ON $touched(t)"
-    " UNION ALL SELECT $columns[t.#], $end_of_t, 1, 3 FROM $affected k JOIN $target t ON $touched(t)"
+    " UNION ALL SELECT $columns[t.#], t.$from, $op_put, 2 FROM $affected k JOIN $target t ON $touched(t)"
+    " UNION ALL SELECT $columns[t.#], $end_of_t, $op_delete, 3 FROM $affected k JOIN $target t ON $touched(t)"
     "  WHERE NOT ($is_open(t))";
 
 /* What the next snapshot saw: the values that held until now, else that the key was absent. */
 static const char pins[] =
-    " UNION ALL SELECT $columns[l.#], $next, 0, 4"
+    " UNION ALL SELECT $columns[l.#], $next, $op_put, 4"
     "  FROM $affected k JOIN $target t ON $touched(t) AND $holds_at(t, $at)"
     "  JOIN $ledger l ON $of_k(l) AND l.incload_time >= t.$from"
-    "   AND l.incload_time = $last_in_ledger(<=) AND l.incload_op < 7"
-    " UNION ALL SELECT $columns[t.#], $next, 0, 5"
+    "   AND l.incload_time = $last_in_ledger(<=) AND $is_observation(l.incload_op)"
+    " UNION ALL SELECT $columns[t.#], $next, $op_put, 5"
     "  FROM $affected k JOIN $target t ON $touched(t) AND $holds_at(t, $at)"
-    " UNION ALL SELECT $columns[$s.#], $next, 1, 6 FROM $stage $s JOIN $affected k ON $of_k($s)";
+    " UNION ALL SELECT $columns[$s.#], $next, $op_delete, 6 FROM $stage $s JOIN $affected k ON $of_k($s)";
 
 /* A snapshot whose row for a key was rejected says nothing of that key. */
 static const char next_that_saw_it[] =
@@ -50,15 +50,15 @@ static const char ranked[] =
 static const char paired[] =
     "SELECT $carried, LAG(incload_op) $in_time AS incload_last_op"
     "       $previous[, LAG(#) $in_time AS $expr][]"
-    "  FROM ($ranked) ranked WHERE incload_place = 1 AND incload_op <> 4 AND $survives";
+    "  FROM ($ranked) ranked WHERE incload_place = 1 AND incload_op <> $op_withdrawn AND $survives";
 
 /* A boundary opens or closes a version; a repeat says nothing new at all. */
 static const char judged[] =
     "SELECT $carried,"
-    "       CASE WHEN incload_op > 0 THEN CASE WHEN incload_last_op = 0 THEN 1 ELSE 0 END"
-    "            WHEN incload_last_op = 0 THEN $any_differs($tracked[ OR $differs(#, $expr)][])"
+    "       CASE WHEN $removes_key(incload_op) THEN CASE WHEN incload_last_op = $op_put THEN 1 ELSE 0 END"
+    "            WHEN incload_last_op = $op_put THEN $any_differs($tracked[ OR $differs(#, $expr)][])"
     "            ELSE 1 END AS incload_boundary,"
-    "       CASE WHEN incload_op > 0 THEN 0"
+    "       CASE WHEN $removes_key(incload_op) THEN 0"
     "            ELSE $any_differs($untracked[ OR $differs(#, $expr)][]) END AS incload_news"
     "  FROM ($paired) paired";
 
@@ -123,7 +123,7 @@ static bool find_affected(il_merge *merge, il_sql *sql, uint64_t *count)
     il_let_template(sql, "unchanged",
                     "SELECT $key[same.#] FROM $stage same"
                     "  JOIN $target t ON $key[t.# = same.#][ AND ] AND $holds_at(t, $at)"
-                    " WHERE same.incload_op = 0 $values[AND NOT ($differs(t.#, same.#))][ ]"
+                    " WHERE same.incload_op = $op_put $values[AND NOT ($differs(t.#, same.#))][ ]"
                     "   AND NOT EXISTS (SELECT 1 FROM $ledger l WHERE $key[l.# = same.#][ AND ]"
                     "                                             AND l.incload_time >= $at)");
     bool skips_unchanged = merge->is_snapshot && !merge->rewinds && !merge->spared;
@@ -148,10 +148,10 @@ static void bind_lists(il_merge *merge, il_sql *sql)
 static void bind_next(il_merge *merge, il_sql *sql, const char *next)
 {
     il_let(sql, "next_loaded", il_timeline_literal(&merge->timeline, next, "loaded date"));
-    il_let_template(sql, "is_unseen", "$1.incload_op = 7 AND $1.incload_time = $2");
+    il_let_template(sql, "is_unseen", "$1.incload_op = $op_unseen AND $1.incload_time = $2");
     il_let_template(sql, "later_dates",
                     "SELECT DISTINCT incload_time FROM $calendar"
-                    " WHERE $is_mark AND incload_op < 10 AND incload_time > $at");
+                    " WHERE $is_mark AND incload_op < $op_horizon AND incload_time > $at");
     bool has_rejected =
         next && merge->rejects &&
         il_has_row(sql, "SELECT 1 FROM $ledger u WHERE $is_unseen(u, $next_loaded)");
@@ -167,9 +167,10 @@ static bool work_out(il_merge *merge, const il_sql *outer)
     il_let(&sql, "end_before_next",
            merge->intervals.inclusive ? il_timeline_shift(&merge->timeline, "incload_next", -1)
                                       : "incload_next");
-    il_let_template(&sql, "last_in_ledger",
-                    "(SELECT MAX(m.incload_time) FROM $ledger m WHERE $of_k(m) AND m.incload_op < 7"
-                    " AND m.incload_time $1 k.incload_time)");
+    il_let_template(
+        &sql, "last_in_ledger",
+        "(SELECT MAX(m.incload_time) FROM $ledger m WHERE $of_k(m) AND $is_observation(m.incload_op)"
+        " AND m.incload_time $1 k.incload_time)");
     /* Of the earlier observations that changed nothing, only the last can matter, by its untracked
      * values; and none from before the version that is read first. */
     il_let_template(&sql, "ledger_since",
@@ -238,7 +239,7 @@ static bool write_versions(il_merge *merge, il_sql *sql)
     uint64_t removed = 0;
     uint64_t ended = 0;
     il_columns end = ending(merge, sql);
-    il_let_template(&merge->sql, "is_version", "$1.incload_op = 0 AND $1.incload_last = 1");
+    il_let_template(&merge->sql, "is_version", "$1.incload_op = $op_put AND $1.incload_last = 1");
     il_let_list(sql, "end", il_columns_of(&merge->intervals.to));
     il_change change = {
         .table = "$target",
@@ -250,7 +251,7 @@ static bool write_versions(il_merge *merge, il_sql *sql)
     /* Both of these read the target at each key, and a load in order has no work for them. */
     if (merge->absent || il_has_row(sql,
                                     "SELECT 1 FROM $worked WHERE incload_was_start = 1"
-                                    " AND (incload_boundary = 0 OR incload_op > 0)"))
+                                    " AND (incload_boundary = 0 OR $removes_key(incload_op))"))
         remove_versions(merge, sql, &removed);
     if (merge->values.count &&
         il_has_row(sql,
@@ -279,24 +280,25 @@ static bool write_ledger(il_merge *merge, il_sql *sql)
 {
     uint64_t dropped = 0;
     uint64_t added = 0;
-    il_change change = {.table = "$ledger",
-                        .rows = "$affected",
-                        .where =
-                            "$ledger.incload_time >= $s.incload_time AND $ledger.incload_op < 7"};
+    il_change change = {
+        .table = "$ledger",
+        .rows = "$affected",
+        .where = "$ledger.incload_time >= $s.incload_time AND $is_observation($ledger.incload_op)"};
     il_let_template(sql, "unshown",
                     merge->is_snapshot ? "$s.incload_boundary = 0 AND $s.incload_news = 1"
                                        : "$s.incload_boundary = 0");
-    il_let_template(sql, "overwritten",
-                    merge->untracked.count
-                        ? "$s.incload_boundary = 1 AND $s.incload_op = 0 AND $s.incload_last = 0"
-                        : "1 = 0");
+    il_let_template(
+        sql, "overwritten",
+        merge->untracked.count
+            ? "$s.incload_boundary = 1 AND $s.incload_op = $op_put AND $s.incload_last = 0"
+            : "1 = 0");
     il_delete_joined(merge, sql, &change, &dropped);
     il_exec_counted(sql,
                     "INSERT INTO $ledger ($columns, incload_time, incload_op)"
                     " SELECT $columns[$s.#], $s.incload_time, $s.incload_op FROM $worked $s"
                     "  WHERE ($unshown OR $overwritten) AND NOT EXISTS ("
                     "        SELECT 1 FROM $ledger l WHERE $key[l.# = $s.#][ AND ]"
-                    "    AND l.incload_time = $s.incload_time AND l.incload_op < 7)",
+                    "    AND l.incload_time = $s.incload_time AND $is_observation(l.incload_op))",
                     &added);
     merge->wrote |= added != dropped || merge->untracked.count;
     return il_ok(sql->cx);
@@ -308,7 +310,7 @@ static bool count_closed_keys(il_merge *merge, il_sql *sql)
         il_count_for_limit(merge, merge->time ? "$holds_at($target, $at)" : "$current");
     uint64_t closed = (uint64_t)il_query_int(
         sql,
-        "SELECT COUNT(*) FROM $worked WHERE incload_rank = 0 AND incload_op > 0"
+        "SELECT COUNT(*) FROM $worked WHERE incload_rank = 0 AND $removes_key(incload_op)"
         " AND (incload_was_start = 1 OR (incload_boundary = 1 AND incload_was_end = 0))");
     merge->counts.rows[INCLOAD_ROWS_DELETED] = closed;
     return il_check_delete_limit(merge, closed, before);

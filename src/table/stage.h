@@ -3,18 +3,8 @@
 #ifndef IL_TABLE_STAGE_H
 #define IL_TABLE_STAGE_H
 
+#include "dialect/operation.h"
 #include "table/target.h"
-
-/* What a change row says, in the column incload_op. */
-typedef enum il_operation {
-    IL_PUT = 0,
-    IL_DELETE = 1,    /* the row carries its values */
-    IL_GONE = 2,      /* a delete that carries only the key and the sequence */
-    IL_ABSENT = 3,    /* the target has the key, and the scope that was read does not */
-    IL_WITHDRAWN = 4, /* what was said of the key at this time is taken back */
-    IL_TRUNCATE = 5,  /* it has no key: every row that came before it is gone */
-    IL_UNSEEN = 7     /* in a ledger: the key's row of this snapshot was rejected */
-} il_operation;
 
 typedef enum il_residence {
     IL_NOT_MADE,
