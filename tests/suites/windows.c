@@ -1,7 +1,7 @@
 /* Window captures, and overwrite. */
 #include "suites.h"
 
-#define LAST(count, unit) .last = #count, .period = INCLOAD_##unit
+#define LAST(count, unit) .last = #count, .period = INCLOAD_PERIOD_##unit
 
 /* Load everything, change every row, and load again at the same time. */
 static void step_window_holds(fixture *f, const step *self)
