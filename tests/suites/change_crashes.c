@@ -10,12 +10,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static void expect_death(pid_t child)
-{
-    int status = process_wait(child);
-    EXPECT(WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL);
-}
-
 static incload_run *run_on_new_connections(fixture *f, incload_step last)
 {
     fixture_restart(f);
@@ -31,7 +25,7 @@ static void crash_after(fixture *f, incload_step last)
         run_on_new_connections(f, last);
         (void)raise(SIGKILL);
     }
-    expect_death(child);
+    process_expect_killed(child);
 }
 
 static list loaded_rows(fixture *f)
@@ -127,7 +121,7 @@ static void crash_between_commit_and_acknowledgement(fixture *f)
         pause_for(2);
     }
     EXPECT(f->route.source != &sqlite || kill(child, SIGKILL) == 0);
-    expect_death(child);
+    process_expect_killed(child);
     let_the_library_back(f);
     expect_target_to_follow(f);
 }

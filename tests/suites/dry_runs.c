@@ -61,19 +61,35 @@ static bool writes_the_target(const char *statement)
     return writes && text_mentions(first_words, "loaded");
 }
 
+/* A stage that cannot be temporary has a name that ends in its run's own nonce. */
+static const char *without_nonces(const char *statements)
+{
+    enum { DIGITS = 16 };
+    static const char stage[] = "incload_stage_";
+    char *text = (char *)text_format("%s", statements);
+    for (char *at = text; (at = strstr(at, stage)) != NULL;) {
+        at += strlen(stage);
+        at += strspn(at, "0123456789abcdefghijklmnopqrstuvwxyz");
+        if (*at == '_' && strspn(at + 1, "0123456789abcdef") == DIGITS) {
+            memset(at + 1, '0', DIGITS);
+        }
+    }
+    return text;
+}
+
 static void expect_the_statements_of_the_real_run(fixture *f)
 {
     list rehearsed = statements_of(run_dry(f));
     list *messages = allocate(sizeof *messages);
     incload_control_set_log(attach_control(f), INCLOAD_LEVEL_DEBUG, note_message, messages);
     load_copy(f);
-    const char *performed = list_join(*messages, "\n");
+    const char *performed = without_nonces(list_join(*messages, "\n"));
 
     size_t writes = 0;
     for (size_t i = 0; i < rehearsed.count; i++) {
         if (writes_the_target(rehearsed.items[i])) {
             writes++;
-            if (!strstr(performed, rehearsed.items[i])) {
+            if (!strstr(performed, without_nonces(rehearsed.items[i]))) {
                 fail("the real run did not send: %s", rehearsed.items[i]);
             }
         }

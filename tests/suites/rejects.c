@@ -8,7 +8,9 @@
 /* The database reads the JSON, which shows that it is JSON. */
 static void step_value(fixture *f, const step *self)
 {
-    const char *member = "json_unquote(nullif(json_extract(row_values, '$.#'), 'null'))";
+    const char *member =
+        "CASE WHEN json_type(json_extract(row_values, '$.#')) <> 'NULL'"
+        " THEN json_unquote(json_extract(row_values, '$.#')) END";
     if (f->route.target == &postgres) {
         member = "row_values::json ->> '#'";
     } else if (f->route.target == &sqlite) {

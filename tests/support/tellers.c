@@ -179,6 +179,9 @@ static _Noreturn void work(teller t)
         pause_for(1);
     }
     t.db = database_join(t.db);
+    if (t.db->engine == &mysql) { /* Else a gap lock on a change table can outlast a statement. */
+        database_run(t.db, "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED");
+    }
     for (unsigned i = 0; i < CUSTOMERS; i++) {
         t.ledger.customers[i].id = shared_account(t.number) + 2 * (i + 1);
     }
