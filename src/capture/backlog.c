@@ -33,7 +33,7 @@ bool il_backlog_open(il_backlog *backlog, il_follower *follower, il_columns gene
 
 static bool is_far_date(const il_type *type, il_value value)
 {
-    return il_type_has(type, IL_HOLDS_FAR_DATES) && value.length &&
+    return il_type_has(type, IL_HOLDS_FAR_DATES) && value.data && value.length &&
            (value.length < strlen("2000-01-01") || value.data[4] != '-' ||
             value.data[value.length - 1] == 'C');
 }

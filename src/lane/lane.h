@@ -14,25 +14,25 @@ typedef struct il_transfer {
     il_select select;
     const il_feed *feed; /* gives the selected columns in place of the source, if not NULL */
     il_stage *stage;
-    il_columns key; /* to name a row in a message */
-    bool odbc_only;
-    size_t readers;    /* how many connections may share the reading of the next */
+    il_columns key;    /* to name a row in a message */
     const char *table; /* the source's, or NULL */
-    bool is_large;     /* so it is worth a fast lane even if the stage has rows */
-
+    size_t readers;    /* how many connections may share the reading of that */
     il_filter filters[IL_MOST_FILTERS];
     size_t filter_count;
     il_filter sink;             /* takes the rows in place of the stage, if it has an `apply` */
-    bool is_once;               /* the host sees the rows, so no lane can start over */
     struct il_rejects *rejects; /* NULL if a bad row is a failure */
-    bool keeps_nulls;           /* they are judged by a later transfer */
     void (*progress)(void *self, uint64_t more_rows);
     void *progress_self;
+    bool odbc_only;
+    bool is_large;    /* so it is worth a fast lane even if the stage has rows */
+    bool is_once;     /* the host sees the rows, so no lane can start over */
+    bool keeps_nulls; /* they are judged by a later transfer */
 
+    /* Set on the way. */
+    bool is_unchecked;  /* another session has made the stage */
     il_columns written; /* the stage's columns, one for each that is selected */
     uint64_t rows_read;
     uint64_t rows_staged;
-    bool is_unchecked; /* another session has made the stage */
     const char *lane;
 } il_transfer;
 

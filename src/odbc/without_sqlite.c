@@ -1,6 +1,8 @@
 /* In a build without SQLite's library no connection has its object, so no statement is prepared. */
 #include "odbc/sqlite.h"
 
+#include "base/error.h"
+
 void *il_sqlite_find(il_odbc *odbc)
 {
     (void)odbc;
