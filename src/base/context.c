@@ -6,7 +6,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 struct il_allocation {
     struct il_allocation *next;
@@ -72,17 +71,4 @@ void il_context_clear(il_context *cx)
         cx->allocations = next;
     }
     il_forgive(cx);
-}
-
-double il_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
-
-void il_pause(unsigned milliseconds)
-{
-    struct timespec pause = {milliseconds / 1000, (long)(milliseconds % 1000) * 1000000};
-    nanosleep(&pause, NULL);
 }

@@ -41,8 +41,4 @@ bool il_same_text(const char *a, const char *b);
 /* Frees the memory and the failure. The context can be used again. */
 void il_context_clear(il_context *cx);
 
-/* Seconds on a clock that never goes back. */
-double il_now(void);
-void il_pause(unsigned milliseconds);
-
 #endif

@@ -53,6 +53,8 @@ static inline int64_t il_integer_parse(const char *text)
     return (int64_t)(*text == '-' ? 0 - magnitude : magnitude);
 }
 
+/* ---- double.c ---- */
+
 bool il_double_parse(double *value, const char *text, size_t length);
 
 /* The shortest text that reads back as the same double, or as the same float for 32 bits. */

@@ -3,7 +3,6 @@
 #include "base/convert.h"
 #include "base/moment.h"
 #include "base/number.h"
-#include "db/tables.h"
 
 #include <stdlib.h>
 

@@ -97,6 +97,11 @@ void il_db_interrupt(incload_db *db);
 /* Removes a database file that connecting made, if nothing was written to it. */
 void il_db_unmake_file(incload_db *db);
 
+/* ---- refusal.c ---- */
+
+/* Rewrites the failure of connecting, and returns false. */
+bool il_db_explain_refusal(il_context *cx, const incload_db *db);
+
 /* ---- adopt.c ---- */
 
 bool il_db_borrow(il_context *cx, incload_db *db);

@@ -4,6 +4,8 @@
 
 #include "db/db.h"
 
+/* ---- tables.c ---- */
+
 /* Looks a table up by the name that a user typed. A missing one gets the name that CREATE TABLE
  * would give it, and `exists` is false. */
 bool il_table_find(il_sql *sql, const incload_db *db, const char *typed, il_table *table);
@@ -16,8 +18,6 @@ il_table il_table_named(il_sql *sql, const char *schema, const char *name);
 
 /* The same for a name that is to be kept exactly. */
 il_table il_table_called(il_sql *sql, const char *schema, const char *name);
-/* A scope with its names as the literals $schema_name, $table_name and $relation. */
-il_sql il_table_scope(const il_sql *sql, const il_table *table);
 /* Looks a table up again by its exact name, and sets `exists`. */
 bool il_table_probe(il_sql *sql, il_table *table);
 
@@ -26,6 +26,8 @@ bool il_table_describe(il_sql *sql, il_table *table);
 
 /* A name as the database stores it when it is not quoted. */
 const char *il_fold(const il_sql *sql, const char *name);
+
+/* ---- ddl.c ---- */
 
 /* One of the library's own columns, named so that templates need not quote it. */
 il_column il_own_column(il_sql *sql, const char *name, il_type wanted);
@@ -42,16 +44,12 @@ const char *il_index_ddl(const il_sql *sql, const il_table *table, il_columns in
  * which. A refusal ends a PostgreSQL transaction, so there the caller must hold a lock. */
 bool il_table_ensure(il_sql *sql, il_table *table, il_columns indexed, bool *made);
 
-/* In widen.c. */
-bool il_table_widen(const il_sql *sql, const il_table *table, const il_column *old,
-                    const il_column *new);
 /* Drops what it can of the tables that are the `expr` of these entries. */
 void il_drop_quietly(incload_db *db, il_columns tables);
 
-/* Runs a statement that is already complete. */
-bool il_exec_text(il_sql *sql, const char *statement);
+/* ---- widen.c ---- */
 
-/* Whether a query has a row, without asking the database for the rest. */
-bool il_has_row(il_sql *sql, const char *template);
+bool il_table_widen(const il_sql *sql, const il_table *table, const il_column *old,
+                    const il_column *new);
 
 #endif

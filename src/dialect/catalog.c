@@ -37,10 +37,7 @@ bool il_catalog_describe(il_sql *sql, il_table *table)
 {
     if (!sql->session->driver->read_type)
         return il_dialect_generic.describe(sql, table);
-    il_sql scope = il_sql_within(sql);
-    il_let_value(&scope, "schema_name", table->schema);
-    il_let_value(&scope, "table_name", table->name);
-    il_let_value(&scope, "relation", table->sql);
+    il_sql scope = il_table_scope(sql, table);
     il_rows columns;
     il_rows key;
     if (!il_query(&scope, "$list_columns", &columns) || !il_query(&scope, "$list_key", &key))

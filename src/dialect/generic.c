@@ -62,10 +62,8 @@ static bool find_tables(il_sql *sql, const char *schema, const char *name, bool 
 static bool describe(il_sql *sql, il_table *table)
 {
     il_session *session = sql->session;
-    il_sql scope = il_sql_within(sql);
+    il_sql scope = il_table_scope(sql, table);
     il_let(&scope, "source", table->sql);
-    il_let_value(&scope, "schema_name", table->schema);
-    il_let_value(&scope, "table_name", table->name);
     if (il_sql_has(sql, "rolls_back"))
         table->transactional = il_query_int(&scope, "$rolls_back") != 0;
     return session->driver->describe_source(&scope, &table->columns) &&

@@ -8,6 +8,15 @@ il_sql il_sql_on(il_context *cx, il_session *session)
         .cx = cx, .syntax = &session->syntax, .session = session, .parent = &session->learned};
 }
 
+il_sql il_table_scope(const il_sql *sql, const il_table *table)
+{
+    il_sql scope = il_sql_within(sql);
+    il_let_value(&scope, "relation", table->sql);
+    il_let_value(&scope, "schema_name", table->schema);
+    il_let_value(&scope, "table_name", table->name);
+    return scope;
+}
+
 void il_observe(const il_session *session, const char *statement, bool is_part_of_load)
 {
     if (session->observer.see && !session->odbc.is_shielded)
@@ -46,6 +55,13 @@ static bool send(il_sql *sql, const char *template, il_rows *rows, uint64_t *cha
 bool il_exec(il_sql *sql, const char *template)
 {
     return send(sql, template, NULL, NULL);
+}
+
+bool il_exec_text(il_sql *sql, const char *statement)
+{
+    il_sql scope = il_sql_within(sql);
+    il_let(&scope, "statement", statement);
+    return il_exec(&scope, "$statement");
 }
 
 bool il_exec_counted(il_sql *sql, const char *template, uint64_t *changed)
@@ -97,6 +113,14 @@ int64_t il_query_int(il_sql *sql, const char *template)
     il_rows rows;
     il_query(sql, template, &rows);
     return il_rows_int(&rows, 0, 0);
+}
+
+bool il_has_row(il_sql *sql, const char *template)
+{
+    il_sql scope = il_sql_within(sql);
+    il_let_template(&scope, "query", template);
+    il_rows rows;
+    return il_query(&scope, "$query $first_row", &rows) && rows.count > 0;
 }
 
 const char *il_literal(const il_sql *sql, const il_column *column, const char *value)

@@ -2,6 +2,7 @@
 #ifndef IL_DIALECT_SESSION_H
 #define IL_DIALECT_SESSION_H
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "dialect/dialect.h"
 
@@ -30,8 +31,14 @@ typedef struct il_session {
 /* A new scope on the session. */
 il_sql il_sql_on(il_context *cx, il_session *session);
 
+/* A scope with a table's names as the literals $schema_name, $table_name and $relation. */
+il_sql il_table_scope(const il_sql *sql, const il_table *table);
+
 void il_observe(const il_session *session, const char *statement, bool is_part_of_load);
 bool il_exec(il_sql *sql, const char *template);
+
+/* Runs a statement that is already complete. */
+bool il_exec_text(il_sql *sql, const char *statement);
 
 /* Adds the number of affected rows to @p changed. */
 bool il_exec_counted(il_sql *sql, const char *template, uint64_t *changed);
@@ -48,6 +55,9 @@ bool il_query(il_sql *sql, const char *template, il_rows *rows);
 /* The first cell of the result; NULL if it is NULL, if there is none, or on failure. */
 const char *il_query_text(il_sql *sql, const char *template);
 int64_t il_query_int(il_sql *sql, const char *template);
+
+/* Whether a query has a row, without asking the database for the rest. */
+bool il_has_row(il_sql *sql, const char *template);
 
 /* A literal of the column's type, from a value in the neutral spelling. */
 const char *il_literal(const il_sql *sql, const il_column *column, const char *value);

@@ -1,37 +1,38 @@
 #include "odbc/handle.h"
 
+static const struct {
+    SQLSMALLINT code;
+    il_type type;
+} known[] = {
+    {SQL_BIT, {.kind = IL_BOOL}},
+    {SQL_TINYINT, {.kind = IL_INT, .size = 8}},
+    {SQL_SMALLINT, {.kind = IL_INT, .size = 16}},
+    {SQL_INTEGER, {.kind = IL_INT, .size = 32}},
+    {SQL_BIGINT, {.kind = IL_INT, .size = 64}},
+    {SQL_REAL, {.kind = IL_FLOAT, .size = 32}},
+    {SQL_FLOAT, {.kind = IL_FLOAT, .size = 64}},
+    {SQL_DOUBLE, {.kind = IL_FLOAT, .size = 64}},
+    {SQL_NUMERIC, {.kind = IL_DECIMAL}},
+    {SQL_DECIMAL, {.kind = IL_DECIMAL}},
+    {SQL_CHAR, {.kind = IL_TEXT, .traits = IL_INEXACT | IL_PADS}},
+    {SQL_WCHAR, {.kind = IL_TEXT, .traits = IL_INEXACT | IL_PADS}},
+    {SQL_VARCHAR, {.kind = IL_TEXT, .traits = IL_INEXACT}},
+    {SQL_WVARCHAR, {.kind = IL_TEXT, .traits = IL_INEXACT}},
+    {SQL_LONGVARCHAR, {.kind = IL_TEXT, .traits = IL_INEXACT | IL_UNORDERED}},
+    {SQL_WLONGVARCHAR, {.kind = IL_TEXT, .traits = IL_INEXACT | IL_UNORDERED}},
+    {SQL_BINARY, {.kind = IL_BINARY, .traits = IL_PADS}},
+    {SQL_VARBINARY, {.kind = IL_BINARY}},
+    {SQL_LONGVARBINARY, {.kind = IL_BINARY, .traits = IL_UNORDERED}},
+    {SQL_TYPE_DATE, {.kind = IL_DATE}},
+    {SQL_DATE, {.kind = IL_DATE}},
+    {SQL_TYPE_TIME, {.kind = IL_TIME}},
+    {SQL_TIME, {.kind = IL_TIME}},
+    {SQL_TYPE_TIMESTAMP, {.kind = IL_TIMESTAMP}},
+    {SQL_TIMESTAMP, {.kind = IL_TIMESTAMP}},
+};
+
 static il_type neutral_type(int64_t code, int64_t size, int64_t digits, const char *name)
 {
-    static const struct {
-        SQLSMALLINT code;
-        il_type type;
-    } known[] = {
-        {SQL_BIT, {.kind = IL_BOOL}},
-        {SQL_TINYINT, {.kind = IL_INT, .size = 8}},
-        {SQL_SMALLINT, {.kind = IL_INT, .size = 16}},
-        {SQL_INTEGER, {.kind = IL_INT, .size = 32}},
-        {SQL_BIGINT, {.kind = IL_INT, .size = 64}},
-        {SQL_REAL, {.kind = IL_FLOAT, .size = 32}},
-        {SQL_FLOAT, {.kind = IL_FLOAT, .size = 64}},
-        {SQL_DOUBLE, {.kind = IL_FLOAT, .size = 64}},
-        {SQL_NUMERIC, {.kind = IL_DECIMAL}},
-        {SQL_DECIMAL, {.kind = IL_DECIMAL}},
-        {SQL_CHAR, {.kind = IL_TEXT, .traits = IL_INEXACT | IL_PADS}},
-        {SQL_WCHAR, {.kind = IL_TEXT, .traits = IL_INEXACT | IL_PADS}},
-        {SQL_VARCHAR, {.kind = IL_TEXT, .traits = IL_INEXACT}},
-        {SQL_WVARCHAR, {.kind = IL_TEXT, .traits = IL_INEXACT}},
-        {SQL_LONGVARCHAR, {.kind = IL_TEXT, .traits = IL_INEXACT | IL_UNORDERED}},
-        {SQL_WLONGVARCHAR, {.kind = IL_TEXT, .traits = IL_INEXACT | IL_UNORDERED}},
-        {SQL_BINARY, {.kind = IL_BINARY, .traits = IL_PADS}},
-        {SQL_VARBINARY, {.kind = IL_BINARY}},
-        {SQL_LONGVARBINARY, {.kind = IL_BINARY, .traits = IL_UNORDERED}},
-        {SQL_TYPE_DATE, {.kind = IL_DATE}},
-        {SQL_DATE, {.kind = IL_DATE}},
-        {SQL_TYPE_TIME, {.kind = IL_TIME}},
-        {SQL_TIME, {.kind = IL_TIME}},
-        {SQL_TYPE_TIMESTAMP, {.kind = IL_TIMESTAMP}},
-        {SQL_TIMESTAMP, {.kind = IL_TIMESTAMP}},
-    };
     il_type type = {.kind = IL_OTHER};
     for (size_t i = 0; i < IL_COUNT(known); i++)
         if (known[i].code == code)

@@ -84,6 +84,8 @@ const char *il_keyword_resolve(il_context *cx, const char *string, const char *k
 /* @p changed, which may be NULL, is the driver's count of affected rows. */
 bool il_odbc_execute(il_context *cx, il_odbc *odbc, const char *sql, uint64_t *changed);
 
+/* ---- diagnostics.c ---- */
+
 /* Records a failure that another client library reports, as a driver's would be; returns false. */
 bool il_fail_as_driver(il_context *cx, const char *sqlstate, int32_t native, const char *message,
                        const char *sql);

@@ -213,3 +213,15 @@ bool il_odbc_query(il_context *cx, il_odbc *odbc, const char *sql, il_rows *rows
 {
     return collect(cx, il_reader_open(cx, odbc, sql, NULL), rows);
 }
+
+const char *il_rows_at(const il_rows *rows, size_t row, size_t column)
+{
+    return row < rows->count && column < rows->width ? rows->cells[row * rows->width + column]
+                                                     : NULL;
+}
+
+int64_t il_rows_int(const il_rows *rows, size_t row, size_t column)
+{
+    const char *text = il_rows_at(rows, row, column);
+    return text ? strtoll(text, NULL, 10) : 0;
+}

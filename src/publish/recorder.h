@@ -4,7 +4,9 @@
 #define IL_PUBLISH_RECORDER_H
 
 #include "db/spans.h"
+#include "publish/names.h"
 #include "publish/script.h"
+#include "publish/turn.h"
 
 typedef struct il_recorder {
     incload_db *db;

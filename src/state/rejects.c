@@ -1,7 +1,6 @@
 #include "state/rejects.h"
 
 #include "base/digest.h"
-#include "db/tables.h"
 #include "state/log.h"
 
 static il_sql scope_of(il_context *cx, const il_state *state, const il_reject *reject)

@@ -152,6 +152,15 @@ il_select il_merge_select(il_merge *merge);
 
 /* After that: lets the stage be a draft, if its rows can be the target's as they are. */
 bool il_merge_offer_draft(il_merge *merge, bool hidden);
+/* Whether a key from the target can be looked for in the source as it is written. */
+bool il_merge_keeps_key_spelling(const il_merge *merge);
+bool il_merge_read_nothing(const il_merge *merge);
+
+/* Whether some rows were spared, and yet no key outside the stage is to change. */
+bool il_merge_changes_only_staged(const il_merge *merge);
+
+/* ---- steps.c ---- */
+
 /* Numbers in the stage IL_KEYS the keys that the target has in the range, and the stage lacks. */
 bool il_merge_list_strays(il_merge *merge);
 
@@ -162,12 +171,6 @@ bool il_merge_keep_strays(il_merge *merge);
 
 /* Tells the planner of the stage, before the first statement that joins it. */
 bool il_merge_study_stage(il_merge *merge);
-/* Whether a key from the target can be looked for in the source as it is written. */
-bool il_merge_keeps_key_spelling(const il_merge *merge);
-bool il_merge_read_nothing(const il_merge *merge);
-
-/* Whether some rows were spared, and yet no key outside the stage is to change. */
-bool il_merge_changes_only_staged(const il_merge *merge);
 /* See il_kernel. */
 bool il_merge_arrange(il_merge *merge);
 bool il_merge_clear(il_merge *merge);
