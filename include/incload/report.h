@@ -40,8 +40,8 @@ INCLOAD_API const char *incload_report_get_new_position(const incload_report *re
 INCLOAD_API uint64_t incload_report_get_lag(const incload_report *report);
 
 /**
- * Return how the rows moved: "odbc", "same-database", "copy", "sqlite", or "none" if nothing was
- * new. Later versions may add lanes.
+ * Return how the rows moved: "odbc", "same-database", "copy", "sqlite", "attach", or "none" if
+ * nothing was new. Later versions may add lanes.
  */
 INCLOAD_API const char *incload_report_get_lane(const incload_report *report);
 
