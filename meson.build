@@ -16,11 +16,15 @@ public_include = include_directories('include')
 subdir('include/incload')
 subdir('src')
 subdir('pkgconfig')
-if get_option('examples')
+if get_option('examples') and not meson.is_subproject()
   subdir('examples')
 endif
 
-cunit_dep = dependency('cunit', required: get_option('tests'))
+tests = get_option('tests').disable_auto_if(meson.is_subproject()).require(
+  get_option('default_library') == 'both',
+  error_message: 'the tests need the shared and the static library',
+)
+cunit_dep = dependency('cunit', required: tests)
 if cunit_dep.found()
   subdir('tests')
 endif
