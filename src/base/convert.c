@@ -198,6 +198,13 @@ size_t il_count_characters(il_value text)
     return count;
 }
 
+size_t il_cut_length(const char *text, size_t length)
+{
+    while (length && (text[length] & 0xc0) == 0x80)
+        length--;
+    return length;
+}
+
 /* Finds the label in a list such as ('a','it''s') from @p at on, and returns what follows it. */
 static const char *after_label(const char *at, const char *label, size_t length)
 {

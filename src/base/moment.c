@@ -140,6 +140,16 @@ bool il_moment_parse_day(il_moment *day, const char *text)
            il_moment_parse(day, text, strlen(text)) && il_moment_compare(day, &written) == 0;
 }
 
+il_notation il_notation_of(const char *text)
+{
+    il_moment moment;
+    bool is_digits = *text && !text[strspn(text, "0123456789")];
+    if (il_moment_parse(&moment, text, strlen(text)) && (!is_digits || moment.year >= 1900))
+        return il_moment_parse_day(&moment, text) && !strchr(text, ':') ? IL_NOTATION_DAY
+                                                                        : IL_NOTATION_STAMP;
+    return is_digits ? IL_NOTATION_NUMBER : IL_NOTATION_NONE;
+}
+
 bool il_moment_parse_time(il_moment *moment, const char *text, size_t length)
 {
     scanner in = {text, text + length};

@@ -28,6 +28,16 @@ bool il_moment_parse(il_moment *moment, const char *text, size_t length);
 /* Reads a day whose month and day have two digits each, and whose time, if any, is midnight. */
 bool il_moment_parse_day(il_moment *day, const char *text);
 
+/* What a batch or a time is, by how a host wrote it. Digits are a date only from 1900 on. */
+typedef enum il_notation {
+    IL_NOTATION_NONE,
+    IL_NOTATION_DAY,
+    IL_NOTATION_STAMP,
+    IL_NOTATION_NUMBER
+} il_notation;
+
+il_notation il_notation_of(const char *text);
+
 /* Reads a time of day, up to 24:00:00. */
 bool il_moment_parse_time(il_moment *moment, const char *text, size_t length);
 

@@ -269,6 +269,14 @@ const char *il_expand_for(const il_sql *sql, const il_column *column, const char
     return il_buffer_finish(sql->cx, &out);
 }
 
+il_columns il_expand_each(const il_sql *sql, il_columns list, const char *template)
+{
+    il_columns expanded = il_columns_copy(sql->cx, list);
+    IL_EACH (column, expanded)
+        column->expr = il_expand_for(sql, column, template);
+    return expanded;
+}
+
 const char *il_expand(const il_sql *sql, const char *template)
 {
     return il_expand_for(sql, NULL, template);

@@ -71,6 +71,9 @@ const char *il_expand(const il_sql *sql, const char *template);
 /* Expands as an item would be, for one column. */
 const char *il_expand_for(const il_sql *sql, const il_column *column, const char *template);
 
+/* A copy of a list, in which each column has that expansion as its expression. */
+il_columns il_expand_each(const il_sql *sql, il_columns list, const char *template);
+
 /* Appends to a buffer instead, for statements that are built again and again. */
 bool il_expand_into(il_buffer *out, const il_sql *sql, const char *template);
 

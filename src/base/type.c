@@ -21,8 +21,8 @@ bool il_type_is_spelled_freely(const il_type *type)
 
 bool il_type_is_long(const il_type *type)
 {
-    bool is_string = type->kind == IL_TEXT || type->kind == IL_BINARY || type->kind == IL_OTHER;
-    return il_type_has(type, IL_LOOSE) || (is_string && (type->size == 0 || type->size > 768));
+    bool varies = il_type_is_string(type) || type->kind == IL_OTHER;
+    return il_type_has(type, IL_LOOSE) || (varies && (type->size == 0 || type->size > 768));
 }
 
 uint32_t il_type_whole_digits(const il_type *type)
@@ -110,7 +110,7 @@ static const il_type host_types[] = {
 il_type il_type_of_host(incload_type type, uint32_t size, uint32_t scale)
 {
     il_type neutral = host_types[type];
-    if (neutral.kind == IL_TEXT || neutral.kind == IL_BINARY || neutral.kind == IL_DECIMAL)
+    if (il_type_is_string(&neutral) || neutral.kind == IL_DECIMAL)
         neutral.size = size;
     if (neutral.kind == IL_DECIMAL && size)
         neutral.scale = (int32_t)scale;
@@ -121,7 +121,7 @@ incload_type il_type_for_host(const il_type *type)
 {
     if (type->kind == IL_INT && type->size == 64 && il_type_has(type, IL_UNSIGNED))
         return INCLOAD_TYPE_DECIMAL;
-    for (size_t i = 0; i < sizeof host_types / sizeof *host_types; i++)
+    for (size_t i = 0; i < IL_COUNT(host_types); i++)
         if (host_types[i].kind == type->kind)
             return (incload_type)i;
     return INCLOAD_TYPE_TEXT;

@@ -70,6 +70,12 @@ static inline bool il_type_has(const il_type *type, uint32_t traits)
 bool il_type_is_moment(const il_type *type);
 bool il_type_is_number(const il_type *type);
 
+/* Of characters or of bytes. */
+static inline bool il_type_is_string(const il_type *type)
+{
+    return type->kind == IL_TEXT || type->kind == IL_BINARY;
+}
+
 /* Text, or a column that takes any text for a date. */
 bool il_type_is_spelled_freely(const il_type *type);
 

@@ -51,12 +51,12 @@ static bool refuse_value(const il_reading *reading, const char *value)
 }
 
 /* Whether it is a batch of this kind, spelled so that the target can order it too. */
-static bool is_of_kind(const char *text, il_batch_kind kind)
+static bool is_of_kind(const char *text, il_notation kind)
 {
     il_moment moment;
-    if (kind == IL_BATCH_DAY)
+    if (kind == IL_NOTATION_DAY)
         return il_moment_parse_day(&moment, text);
-    if (kind == IL_BATCH_NUMBER)
+    if (kind == IL_NOTATION_NUMBER)
         return !text[strspn(text, "0123456789")];
     return il_moment_parse(&moment, text, strlen(text)) && text[4] != '.' &&
            (strcspn(text, " T") == 10 || !strpbrk(text, "-/")) &&
@@ -65,7 +65,7 @@ static bool is_of_kind(const char *text, il_batch_kind kind)
 
 /* A batch that is kept as text is found in each spelling that the column has for it. */
 static const char *text_condition(il_reading *reading, il_sql *sql, const char *batch,
-                                  il_batch_kind kind)
+                                  il_notation kind)
 {
     il_rows values;
     const char *spellings = NULL;
@@ -102,16 +102,16 @@ static const char *condition_for(il_reading *reading, const char *batch)
 {
     il_sql sql = scope_of(reading);
     const il_type *type = &reading->cursor->type;
-    il_batch_kind kind = il_batch_kind_of(batch);
+    il_notation kind = il_notation_of(batch);
     il_moment day;
-    if (kind == IL_BATCH_NEITHER) {
+    if (kind == IL_NOTATION_NONE) {
         il_record(sql.cx, INCLOAD_ERROR_USAGE,
                   "the batch '%s' is neither a number nor a date with the year first", batch);
         return NULL;
     }
     if (il_type_is_spelled_freely(type))
         return text_condition(reading, &sql, batch, kind);
-    bool is_day = kind == IL_BATCH_DAY && il_moment_parse_day(&day, batch);
+    bool is_day = kind == IL_NOTATION_DAY && il_moment_parse_day(&day, batch);
     if (is_day && il_type_is_number(type))
         batch = il_moment_text(sql.cx, &day, IL_SPELL_DIGITS_DATE);
     il_let(&sql, "batch",

@@ -2,7 +2,6 @@
 
 #include "base/digest.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 /* A change of type can rewrite every value with no trace. */
@@ -80,10 +79,8 @@ bool il_follower_audit(il_follower *f, il_recorder *recorder, const il_survey *s
     int64_t enough = survey->rows + 1;
     f->rows += survey->growth;
     il_let_count(&sql, "enough", (uint64_t)enough);
-    f->reloads |=
-        is_known &&
-        il_query_int(&sql, "SELECT COUNT(*) FROM (SELECT 1 FROM $table LIMIT $enough) some_rows") !=
-            (f->rows < enough ? f->rows : enough);
+    f->reloads |= is_known && il_query_int(&sql, "$count_up_to($enough)") !=
+                                  (f->rows < enough ? f->rows : enough);
     if (f->reloads || !is_known)
         f->rows = il_query_int(&sql, "SELECT COUNT(*) FROM $table");
     return il_ok(sql.cx);

@@ -138,13 +138,13 @@ static uint32_t step_of(il_logged *log)
 
 static bool read_slot(il_logged *log)
 {
-    enum { SNAPSHOT, FLUSHED, WRITTEN };
     il_rows present;
     if (!il_query(&log->sql, "$log_present", &present))
         return false;
-    int64_t flushed = il_rows_int(&present, 0, FLUSHED);
-    il_stretch stretch = {
-        .snapshot = il_rows_at(&present, 0, SNAPSHOT), .end = flushed, .step = step_of(log)};
+    int64_t flushed = il_rows_int(&present, 0, IL_PRESENT_FLUSHED);
+    il_stretch stretch = {.snapshot = il_rows_at(&present, 0, IL_PRESENT_SNAPSHOT),
+                          .end = flushed,
+                          .step = step_of(log)};
     if (!il_log_decode(log, &stretch))
         return false;
     bool moves = stretch.was_cut || stretch.end - log->confirmed >= WORTH_MOVING;
@@ -156,7 +156,7 @@ static bool read_slot(il_logged *log)
             member->position = stretch.end;
         if (member->follower.reloads) {
             member->snapshot = stretch.snapshot;
-            member->snapshot_end = il_rows_int(&present, 0, WRITTEN);
+            member->snapshot_end = il_rows_int(&present, 0, IL_PRESENT_WRITTEN);
         }
         member->follower.reading->lag =
             stretch.was_cut && flushed > stretch.end ? (uint64_t)(flushed - stretch.end) : 0;

@@ -26,6 +26,9 @@ typedef struct il_logged {
     il_backlog backlog;
 } il_logged;
 
+/* The columns of $log_present. */
+enum { IL_PRESENT_SNAPSHOT, IL_PRESENT_FLUSHED, IL_PRESENT_WRITTEN };
+
 #define IL_EACH_LOGGED(member, of)                                                                 \
     for (il_logged * (member) = (of)->first; (member); (member) = (member)->next)
 

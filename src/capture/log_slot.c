@@ -41,7 +41,7 @@ static bool check_slot(il_logged *log, bool *is_usable)
             il_follower_lose(
                 &member->follower,
                 "the slot was made anew or read by others, or the target was restored from a backup");
-        if (member->position > il_rows_int(&present, 0, 2))
+        if (member->position > il_rows_int(&present, 0, IL_PRESENT_WRITTEN))
             il_follower_lose(&member->follower, "the source was restored from a backup");
     }
     return il_ok(cx);
@@ -151,7 +151,7 @@ static bool has_any_of(const il_rows *rows, const il_rows *others)
 static bool outwait_writers(il_logged *member)
 {
     il_sql *sql = &member->sql;
-    double deadline = il_now() + sql->session->patience / 1000.0;
+    double deadline = il_deadline(sql->session);
     il_rows first;
     il_rows now;
     il_query(sql, "$table_writers", &first);

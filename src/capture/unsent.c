@@ -95,7 +95,7 @@ static bool rewrite(il_context *cx, completion *c)
     if (fseek(c->old.file, 0, SEEK_SET) != 0)
         return il_fail_temporary_file(cx);
     while (il_ok(cx) && il_backlog_read(cx, &c->old, c->old.file)) {
-        bool is_put = *row[il_backlog_hidden(backlog, IL_HIDDEN_OPERATION)].data == '0';
+        bool is_put = *row[il_backlog_hidden(backlog, IL_HIDDEN_OPERATION)].data == '0' + IL_PUT;
         if (!check_still_in_table(cx, c, row, is_put) ||
             (il_backlog_is_incomplete(backlog, row) && !inherit(cx, c, row)))
             return false;

@@ -1,8 +1,9 @@
 #include "db/pages.h"
 
 #include "base/digest.h"
+#include "base/number.h"
+#include "db/ranges.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 enum { PAGE_BYTES = 8 << 20, CELL_BYTES = 24 };
@@ -12,7 +13,7 @@ il_breadth il_breadth_of(il_context *cx, il_columns columns)
     il_breadth breadth = {.bytes = CELL_BYTES};
     IL_EACH (column, columns) {
         bool is_long = il_type_is_long(&column->type);
-        bool is_string = column->type.kind == IL_TEXT || column->type.kind == IL_BINARY;
+        bool is_string = il_type_is_string(&column->type);
         breadth.bytes += CELL_BYTES + (is_string && !is_long ? column->type.size : 0);
         if (is_long)
             il_columns_add(cx, &breadth.long_columns, column);
@@ -48,16 +49,16 @@ static uint64_t weigh(il_pages *pages, const char *rows_query)
            (uint64_t)il_rows_int(&weight, 0, 1);
 }
 
-/* The key must sort as it compares, and must come back from its own literal. */
+/* A page must be able to end on any row, so this asks more of a key than a range does. */
 static bool can_page_on(const il_driver *driver, il_columns key)
 {
     if (driver->widest_index && key.count > driver->widest_index)
         return false;
     IL_EACH (column, key)
-        if (il_type_has(&column->type, IL_UNORDERED | IL_LOOSE) || column->type.kind == IL_OTHER ||
+        if (il_type_has(&column->type, IL_LOOSE) || column->type.kind == IL_OTHER ||
             il_type_is_long(&column->type))
             return false;
-    return key.count > 0;
+    return il_key_can_bound(key);
 }
 
 static bool spool(il_pages *pages, il_columns columns)
@@ -151,8 +152,8 @@ static size_t measure_page(il_pages *pages)
 
 static bool add_number(il_sql *sql, il_buffer *statement, size_t number)
 {
-    char text[24];
-    (void)snprintf(text, sizeof text, "%zu", number);
+    char text[IL_INTEGER_TEXT];
+    il_integer_write(text, (int64_t)number);
     return il_expand_into(statement, sql, text);
 }
 
@@ -211,8 +212,8 @@ static void add_comparison(il_pages *pages, const il_column *column, const char 
     }
 }
 
-/* Written out as a > ? OR (a = ? AND b > ?), since (a, b) > (?, ?) scans the index from its start.
- */
+/* This is a > 1 OR (a = 1 AND b > 2), since (a, b) > (1, 2) scans the index from its start. Unlike
+ * il_range_after it takes none of the context's memory, as there can be any number of pages. */
 void il_pages_continue_after(il_pages *pages, const il_value *key)
 {
     pages->after.length = 0;

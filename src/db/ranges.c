@@ -6,7 +6,7 @@ bool il_key_can_bound(il_columns key)
 {
     IL_EACH (column, key) {
         const il_type *type = &column->type;
-        bool is_plain = type->kind == IL_INT || type->kind == IL_TEXT || type->kind == IL_BINARY;
+        bool is_plain = type->kind == IL_INT || il_type_is_string(type);
         bool is_exact = type->kind != IL_FLOAT && type->kind != IL_ANY &&
                         (type->kind != IL_OTHER || type->size);
         if (il_type_has(type, IL_UNORDERED | IL_CAST) ||
@@ -67,15 +67,14 @@ const il_value *il_range_bound(il_context *cx, incload_db *db, const il_select *
                                uint64_t rows)
 {
     il_sql sql = il_select_scope(cx, db, select);
-    il_select last = {
-        .where = "1 = 1", .columns = il_columns_copy(cx, select->columns), .is_small = true};
+    il_select last = {.where = "1 = 1",
+                      .columns = il_expand_each(&sql, select->columns, "last_row.#"),
+                      .is_small = true};
     il_block block = {0};
     il_let_count(&sql, "skipped", rows - 1);
     last.from = il_expand(&sql,
                           "(SELECT $selected[$expr AS #] FROM $source WHERE $wanted"
                           " ORDER BY $selected[$expr] $row_after($skipped)) last_row");
-    IL_EACH (column, last.columns)
-        column->expr = il_expand_for(&sql, column, "last_row.#");
     il_stream *stream = il_stream_open(cx, db, &last);
     bool found = stream && il_stream_read(cx, stream, &block) && block.rows;
     const il_value *bound = found ? keep_bound(cx, select->columns, &block) : NULL;

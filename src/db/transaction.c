@@ -112,7 +112,7 @@ bool il_db_try_lock(il_context *cx, incload_db *db, const char *lock)
 
 bool il_db_lock(il_context *cx, incload_db *db, const char *lock)
 {
-    double deadline = il_now() + db->session.patience / 1000.0;
+    double deadline = il_deadline(&db->session);
     for (unsigned pause = 2; !il_db_try_lock(cx, db, lock); pause += pause < 100 ? pause / 2 : 0) {
         if (!il_ok(cx) || il_now() >= deadline)
             return il_fail(cx, INCLOAD_ERROR_BUSY, "its lock is held");

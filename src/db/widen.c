@@ -1,8 +1,6 @@
 /* Giving a column a type that holds more, with its values and all else that is said of it. */
 #include "db/tables.h"
 
-#include "base/name.h"
-
 #include <strings.h>
 
 /* Where the type starts in a table's DDL; NULL unless the name and the type stand there once. */

@@ -78,7 +78,7 @@ il_type il_declared_find(const il_type_name *names, const il_declared *declared)
     il_type type = names->name ? names->type : (il_type){.kind = IL_OTHER};
     if (!declared->numbers)
         return type;
-    if (type.kind == IL_DECIMAL || type.kind == IL_TEXT || type.kind == IL_BINARY)
+    if (type.kind == IL_DECIMAL || il_type_is_string(&type))
         type.size = (uint32_t)declared->size;
     if (type.kind == IL_DECIMAL || type.kind == IL_FLOAT)
         type.scale = (int32_t)declared->scale;

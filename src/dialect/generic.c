@@ -146,7 +146,7 @@ static il_type substitute(const il_type *wanted)
 static il_type choose_type(il_sql *sql, const il_type *wanted, il_room room)
 {
     const il_driver *driver = sql->session->driver;
-    bool is_string = wanted->kind == IL_TEXT || wanted->kind == IL_BINARY;
+    bool is_string = il_type_is_string(wanted);
     if (!is_string && driver->read_type && il_same_text(wanted->home, driver->name))
         return driver->read_type(sql->cx, wanted->native);
     il_type asked = *wanted;

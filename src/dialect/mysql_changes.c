@@ -107,6 +107,8 @@ const il_macro il_mysql_changes[] = {
      "CREATE TRIGGER $trigger BEFORE $event ON $parent"
      " $guarded(IF @@foreign_key_checks THEN $steps END IF)",
      NULL},
+    {"are_children", "$link[$alias.# = OLD.$expr][ AND ]", NULL},
+    {"link_changes", "$link[NOT ($exact_text(OLD.$expr) <=> $exact_text(NEW.$expr))][ OR ]", NULL},
     /* Without the lock these would read the writer's snapshot, which the cascade does not. */
     {"cascade_deletes",
      "$recorded SELECT 'D', incload_at, USER(), NULL, $published[incload_0.#]"
@@ -138,6 +140,7 @@ const il_macro il_mysql_changes[] = {
      " WHERE table_schema = $schema_name AND table_name = $table_name",
      NULL},
     {"truncates_silently", "", NULL},
+    {"count_up_to", "SELECT COUNT(*) FROM (SELECT 1 FROM $table LIMIT $1) some_rows", NULL},
     {"ids_in_gaps",
      "SELECT c.incload_order AS id FROM ($gaps) g STRAIGHT_JOIN $changes c"
      " ON c.incload_order > g.after_id AND c.incload_order < g.before_id",

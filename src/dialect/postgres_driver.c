@@ -212,6 +212,8 @@ static const il_macro macros[] = {
      " LOOP FETCH incload_rows INTO incload_row; EXIT WHEN NOT FOUND;"
      " INSERT INTO $spool VALUES (incload_row.*); END LOOP; CLOSE incload_rows; END",
      NULL},
+    {"cursor_shape", "FETCH 0 FROM $returned", NULL},
+    {"run_block", "DO $body", NULL},
     {"spool_drop", "DROP TABLE IF EXISTS pg_temp.$spool", NULL},
     {"hex", "encode($1, 'hex')", NULL},
     {"blob", "decode($1, 'hex')", NULL},

@@ -17,6 +17,11 @@ il_sql il_table_scope(const il_sql *sql, const il_table *table)
     return scope;
 }
 
+double il_deadline(const il_session *session)
+{
+    return il_now() + session->patience / 1000.0;
+}
+
 void il_observe(const il_session *session, const char *statement, bool is_part_of_load)
 {
     if (session->observer.see && !session->odbc.is_shielded)

@@ -34,6 +34,9 @@ il_sql il_sql_on(il_context *cx, il_session *session);
 /* A scope with a table's names as the literals $schema_name, $table_name and $relation. */
 il_sql il_table_scope(const il_sql *sql, const il_table *table);
 
+/* When a wait that starts now runs out of patience, by il_now. */
+double il_deadline(const il_session *session);
+
 void il_observe(const il_session *session, const char *statement, bool is_part_of_load);
 bool il_exec(il_sql *sql, const char *template);
 

@@ -9,8 +9,7 @@ static bool describe_source(il_sql *sql, il_columns *columns)
         il_type *type = &column->type;
         if (type->kind == IL_DECIMAL && type->size)
             type->native = il_format(sql->cx, "%s(%u,%d)", type->native, type->size, type->scale);
-        else if ((type->kind == IL_TEXT || type->kind == IL_BINARY) && type->size &&
-                 !il_type_has(type, IL_UNORDERED))
+        else if (il_type_is_string(type) && type->size && !il_type_has(type, IL_UNORDERED))
             type->native = il_format(sql->cx, "%s(%u)", type->native, type->size);
     }
     return il_ok(sql->cx);

@@ -5,8 +5,6 @@
 #include "base/convert.h"
 #include "lane/rejects.h"
 
-#include <inttypes.h>
-
 enum { CELL_OVERHEAD = 16 };
 
 typedef struct fault {

@@ -118,16 +118,6 @@ il_copy_source *il_copy_source_open(il_transfer *transfer, bool is_binary)
     return ask_for_shares(source, &sql) ? source : decline(source);
 }
 
-il_copy_source *il_copy_source_open_query(il_context *cx, incload_db *db, const char *query)
-{
-    il_copy_source *source = open_sessions(cx, db, 1);
-    if (!source)
-        return NULL;
-    source->is_binary = true;
-    source->statement = il_format(cx, "COPY (%s) TO STDOUT (FORMAT binary)", query);
-    return il_ok(cx) && ask(source, source->sessions, source->statement) ? source : decline(source);
-}
-
 static bool end(il_context *cx, il_copy_source *source, session *s)
 {
     if (!il_libpq_copy_ended(cx, s->handle, source->statement))
@@ -221,10 +211,20 @@ void il_copy_source_close(il_copy_source *source)
     free(source);
 }
 
+static il_copy_source *open_query(il_context *cx, incload_db *db, const char *query)
+{
+    il_copy_source *source = open_sessions(cx, db, 1);
+    if (!source)
+        return NULL;
+    source->is_binary = true;
+    source->statement = il_format(cx, "COPY (%s) TO STDOUT (FORMAT binary)", query);
+    return il_ok(cx) && ask(source, source->sessions, source->statement) ? source : decline(source);
+}
+
 il_outcome il_copy_values(il_context *cx, incload_db *db, const char *query,
                           bool (*take)(void *self, il_value value), void *self)
 {
-    il_copy_source *source = il_copy_source_open_query(cx, db, query);
+    il_copy_source *source = open_query(cx, db, query);
     il_value row;
     il_value value;
     if (!source)

@@ -10,9 +10,6 @@ typedef struct il_copy_source il_copy_source;
 /* The rows come as text, or in binary as the types of the columns that are written. NULL, and no
  * failure, if that is not to be had. */
 il_copy_source *il_copy_source_open(il_transfer *transfer, bool is_binary);
-/* The same for a query of one binary column, whose rows do not depend on the snapshot. */
-il_copy_source *il_copy_source_open_query(il_context *cx, incload_db *db, const char *query);
-
 /* The next row, valid until the next call; false at the end or on failure. */
 bool il_copy_source_next(il_context *cx, il_copy_source *source, il_value *row);
 /* Refills the block from rows in text; it is left empty at the end. */

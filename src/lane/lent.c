@@ -112,7 +112,7 @@ il_value il_plain_value(il_context *cx, il_value value, const il_type *type, il_
     if (value.form == IL_AS_REAL && type->kind != IL_DECIMAL)
         return plain_double(cx, value, type);
     if (value.form == IL_NULL || !il_type_has(type, IL_LOOSE | IL_WITH_OFFSET | IL_ZERO_FILLED) ||
-        type->kind == IL_TEXT || type->kind == IL_BINARY || type->kind == IL_FLOAT)
+        il_type_is_string(type) || type->kind == IL_FLOAT)
         return value;
     if (plain.kind == IL_DECIMAL)
         plain = (il_type){.kind = IL_DECIMAL, .scale = type->scale};

@@ -159,9 +159,7 @@ static bool prepare(writer *w)
 {
     il_sql *sql = &w->sql;
     il_odbc *odbc = &sql->session->odbc;
-    il_columns written = il_columns_copy(sql->cx, w->transfer->written);
-    IL_EACH (column, written)
-        column->expr = il_expand_for(sql, column, "$parameter");
+    il_columns written = il_expand_each(sql, w->transfer->written, "$parameter");
     il_let_list(sql, "written", il_draft_bind_insert(sql, w->transfer->stage, written));
     il_let_template(sql, "row", "($written[$expr]$constants[, $expr][])");
     if (odbc->sqlite && !w->transfer->odbc_only)

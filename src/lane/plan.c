@@ -1,17 +1,5 @@
 #include "lane/plan.h"
 
-#include "base/moment.h"
-
-il_batch_kind il_batch_kind_of(const char *batch)
-{
-    il_moment moment;
-    bool is_digits = *batch && !batch[strspn(batch, "0123456789")];
-    if (il_moment_parse(&moment, batch, strlen(batch)) && (!is_digits || moment.year >= 1900))
-        return il_moment_parse_day(&moment, batch) && !strchr(batch, ':') ? IL_BATCH_DAY
-                                                                          : IL_BATCH_STAMP;
-    return is_digits ? IL_BATCH_NUMBER : IL_BATCH_NEITHER;
-}
-
 /* A row that fails the filter is a departure, unless another row of its key passes. Its other
  * values are not read, since they are not the target's business. */
 static const char *departure_condition(il_origin *origin, il_sql *sql, il_columns key, bool unique)

@@ -12,16 +12,6 @@ typedef enum il_scope {
     IL_SCOPE_BATCH
 } il_scope;
 
-/* What a batch is, by how the host wrote it. */
-typedef enum il_batch_kind {
-    IL_BATCH_NEITHER,
-    IL_BATCH_DAY,
-    IL_BATCH_STAMP,
-    IL_BATCH_NUMBER
-} il_batch_kind;
-
-il_batch_kind il_batch_kind_of(const char *batch);
-
 /* Rows that come as blocks, and not from a query. */
 typedef struct il_feed {
     il_columns columns; /* it can give those that have an expression */

@@ -3,8 +3,6 @@
 #include "lane/copy_source.h"
 #include "lane/lane.h"
 
-#include <pthread.h>
-
 typedef struct pump {
     il_stream *stream; /* or one of the next two */
     il_copy_source *copy;

@@ -38,9 +38,7 @@ static const char *condition_for(il_context *cx, const il_transfer *transfer, co
     il_select select = {.from = keys->table.sql,
                         .where =
                             il_expand(&target, "incload_place > $after AND incload_place <= $last"),
-                        .columns = il_columns_copy(cx, transfer->key)};
-    IL_EACH (column, select.columns)
-        column->expr = il_quote_name(&target, column->name);
+                        .columns = il_expand_each(&target, transfer->key, "#")};
     il_stream *stream = il_stream_open(cx, keys->target->db, &select);
     il_block block = {0};
     il_buffer condition = {0};

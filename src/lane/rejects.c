@@ -15,8 +15,8 @@ static const char is_rejected[] = " is rejected: ";
 static il_value cut(il_value value, size_t most)
 {
     size_t length = value.length < most ? value.length : most;
-    while (length && value.form != IL_AS_BLOB && (value.data[length] & 0xc0) == 0x80)
-        length--;
+    if (value.form != IL_AS_BLOB)
+        length = il_cut_length(value.data, length);
     return (il_value){value.data, length, value.form};
 }
 

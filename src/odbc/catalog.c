@@ -37,7 +37,7 @@ static il_type neutral_type(int64_t code, int64_t size, int64_t digits, const ch
     for (size_t i = 0; i < IL_COUNT(known); i++)
         if (known[i].code == code)
             type = known[i].type;
-    if (type.kind == IL_DECIMAL || type.kind == IL_TEXT || type.kind == IL_BINARY)
+    if (type.kind == IL_DECIMAL || il_type_is_string(&type))
         type.size = size > 0 && size <= INT32_MAX ? (uint32_t)size : 0;
     if (type.kind == IL_DECIMAL || type.kind == IL_TIME || type.kind == IL_TIMESTAMP)
         type.scale = digits > 0 ? (int32_t)digits : 0;

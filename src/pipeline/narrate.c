@@ -1,6 +1,8 @@
 /* What a run tells the host on its way: progress, log messages, and a dry run's statements. */
 #include "pipeline/run.h"
 
+#include "base/convert.h"
+
 #include <inttypes.h>
 
 enum { LONGEST_STATEMENT = 1 << 16, MOST_STATEMENT_BYTES = 4 << 20, WORTH_ESTIMATING = 100000 };
@@ -13,9 +15,7 @@ void il_run_observe(void *self, const char *statement, bool is_part_of_load)
     if (!run->is_dry || !run->keeps_statements || !is_part_of_load ||
         kept->length > MOST_STATEMENT_BYTES)
         return;
-    size_t length = strnlen(statement, LONGEST_STATEMENT);
-    while (length && (statement[length] & 0xc0) == 0x80)
-        length--;
+    size_t length = il_cut_length(statement, strnlen(statement, LONGEST_STATEMENT));
     il_buffer_add(kept, statement, length);
     il_buffer_add_text(kept, statement[length] ? " ...;\n" : ";\n");
 }

@@ -30,7 +30,8 @@ static bool drop_stages_of_crashed_runs(il_load *load)
     const il_stage *stages = load->merge.stages;
     const char *suffixes = il_format(
         load->cx, "%s%s%s", load->checkpoints.was_stored ? IL_PATCH_SUFFIX IL_PRESENT_SUFFIX : "",
-        load->merge.sifts ? IL_KEYS_SUFFIX : "", stages[IL_FILLING].target ? "f" : "");
+        load->merge.sifts ? IL_KEYS_SUFFIX : "",
+        stages[IL_FILLING].target ? IL_FILLING_SUFFIX : "");
     if (load->target.db->session.dialect->speaks_libpq && !load->target.is_virtual &&
         il_stage_find_leftovers(&load->target, suffixes))
         il_stage_drop_leftovers(&load->target);

@@ -92,13 +92,12 @@ static void follow(climb *c, const rung *r, const il_reference *reference)
     il_let(&sql, "parent", reference->parent.sql);
     il_let(&sql, "descendants", r->descendants);
     il_let_list(&sql, "link", reference->columns);
-    il_let_template(&sql, "are_children", "$link[$alias.# = OLD.$expr][ AND ]");
+
     il_let(&sql, "is_affected", "true");
     if (above.deletes_reach)
         add_step(c, above.table, false,
                  il_expand(&sql, above.deletes_are_exact ? "$cascade_deletes" : "$cascade_spoils"));
-    il_let_template(&sql, "is_affected",
-                    "$link[NOT ($exact_text(OLD.$expr) <=> $exact_text(NEW.$expr))][ OR ]");
+    il_let_template(&sql, "is_affected", "$link_changes");
     if (above.updates_reach.count)
         add_step(c, above.table, true, il_expand(&sql, "$cascade_spoils"));
 
@@ -125,9 +124,7 @@ static climb climb_all(const il_recorder *recorder, il_sql *sql, bool exactly)
                    .descendants = il_format(sql->cx, "%s incload_0", recorder->table.sql),
                    .deletes_reach = true,
                    .deletes_are_exact = exactly,
-                   .updates_reach = il_columns_copy(sql->cx, recorder->table.columns)};
-    IL_EACH (column, lowest.updates_reach)
-        column->expr = il_quote_name(sql, column->name);
+                   .updates_reach = il_expand_each(sql, recorder->table.columns, "#")};
     climb_from(&c, &lowest);
     return c.is_tangled && exactly ? climb_all(recorder, sql, false) : c;
 }

@@ -6,6 +6,7 @@
 
 #include "base/digest.h"
 #include "base/name.h"
+#include "table/origin.h"
 
 static const char *truth(bool value)
 {
@@ -62,11 +63,9 @@ il_columns il_recorder_columns(const il_recorder *recorder)
 
 static void create_change_table(il_recorder *recorder, il_sql *sql, il_script *script)
 {
-    il_column own[] = {
-        il_own_column(sql, "incload_operation", (il_type){.kind = IL_TEXT, .size = 1}),
-        il_own_column(sql, "incload_changed_at", (il_type){.kind = IL_INSTANT, .scale = 6}),
-        il_own_column(sql, "incload_user", (il_type){.kind = IL_TEXT, .size = 400}),
-        il_own_column(sql, "incload_changed", (il_type){.kind = IL_TEXT})};
+    il_column own[] = {il_change_column(sql, IL_CHANGE_LETTER),
+                       il_change_column(sql, IL_CHANGE_TIME), il_change_column(sql, IL_CHANGE_USER),
+                       il_change_column(sql, IL_CHANGE_NAMES)};
     il_let(sql, "definitions",
            il_definitions(sql, il_columns_plus(sql->cx, (il_columns){own, IL_COUNT(own)},
                                                il_recorder_columns(recorder))));

@@ -15,9 +15,7 @@ const char *il_storable(il_context *cx, const char *text)
 {
     if (!text)
         return NULL;
-    size_t length = strnlen(text, LONGEST_TEXT);
-    while (length && (text[length] & 0xc0) == 0x80)
-        length--;
+    size_t length = il_cut_length(text, strnlen(text, LONGEST_TEXT));
     char *copy = il_alloc(cx, length + 1, 1);
     if (!copy)
         return NULL;

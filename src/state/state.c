@@ -29,6 +29,8 @@ static bool query(il_state *state, const char *template, il_rows *rows)
 
 bool il_state_read(il_state *state)
 {
+    enum { SOURCE_DATABASE, SOURCE, KEY, CURSOR, STRATEGY, MARK, PROGRESS, COLUMNS };
+    enum { SERIAL = COLUMNS + 1, HAD_ROWS, CREATED, COLUMNS_SEEN, CHECKPOINT };
     il_rows row;
     if (!query(state,
                "SELECT source_database, source, key_columns, cursor_column, strategy,"
@@ -39,15 +41,16 @@ bool il_state_read(il_state *state)
         return false;
     state->was_read = true;
     state->stored = row.count > 0;
-    state->bond = (il_bond){il_rows_at(&row, 0, 0), il_rows_at(&row, 0, 1), il_rows_at(&row, 0, 2),
-                            il_rows_at(&row, 0, 3), il_rows_at(&row, 0, 4)};
-    state->position = (il_position){il_rows_at(&row, 0, 5), il_rows_at(&row, 0, 6)};
-    state->columns = il_rows_at(&row, 0, 7);
-    state->serial = il_rows_int(&row, 0, 8) - state->claimed;
-    state->had_rows = il_rows_int(&row, 0, 9) != 0;
-    state->created = il_rows_int(&row, 0, 10) != 0;
-    state->columns_seen = il_rows_at(&row, 0, 11);
-    state->checkpoint = il_rows_at(&row, 0, 12);
+    state->bond = (il_bond){il_rows_at(&row, 0, SOURCE_DATABASE), il_rows_at(&row, 0, SOURCE),
+                            il_rows_at(&row, 0, KEY), il_rows_at(&row, 0, CURSOR),
+                            il_rows_at(&row, 0, STRATEGY)};
+    state->position = (il_position){il_rows_at(&row, 0, MARK), il_rows_at(&row, 0, PROGRESS)};
+    state->columns = il_rows_at(&row, 0, COLUMNS);
+    state->serial = il_rows_int(&row, 0, SERIAL) - state->claimed;
+    state->had_rows = il_rows_int(&row, 0, HAD_ROWS) != 0;
+    state->created = il_rows_int(&row, 0, CREATED) != 0;
+    state->columns_seen = il_rows_at(&row, 0, COLUMNS_SEEN);
+    state->checkpoint = il_rows_at(&row, 0, CHECKPOINT);
     return true;
 }
 

@@ -16,7 +16,8 @@ void il_backfill_declare(il_merge *merge)
         return;
     merge->unfilled = il_drift_unfilled(target);
     if (merge->unfilled.count && merge->unfilled.count < target->loaded.count)
-        il_stage_declare(&merge->stages[IL_FILLING], target, "f", target->loaded, (il_columns){0});
+        il_stage_declare(&merge->stages[IL_FILLING], target, IL_FILLING_SUFFIX, target->loaded,
+                         (il_columns){0});
 }
 
 static bool is_needed(const il_merge *merge)

@@ -9,11 +9,11 @@
 static bool open_timeline(il_merge *merge, il_column stored)
 {
     il_sql *sql = &merge->sql;
-    il_batch_kind kind = il_batch_kind_of(merge->time);
+    il_notation kind = il_notation_of(merge->time);
     bool is_text = il_type_is_spelled_freely(&stored.type);
     incload_time_type unit = il_time_unit(&stored.type, merge->time);
     il_let_template(sql, "batch_of", "$batch[$1.#]");
-    if (is_text && kind == IL_BATCH_NUMBER) {
+    if (is_text && kind == IL_NOTATION_NUMBER) {
         unit = INCLOAD_TIME_INTEGER;
         stored = il_own_column(sql, "incload_time", il_time_storage(unit));
         il_let_template(sql, "batch_of", "$batch[$number_of($1.#)]");

@@ -31,15 +31,10 @@ static il_sql scope_of(il_merge *merge)
 il_select il_compare_held(il_merge *merge)
 {
     il_sql sql = scope_of(merge);
-    il_select held = {.from = merge->target->table.sql,
-                      .where = il_expand(&sql, "$is_held AND $in_scope"),
-                      .columns = il_columns_copy(sql.cx, merge->target->loaded),
-                      .unique = il_columns_copy(sql.cx, merge->target->table.key)};
-    IL_EACH (column, held.columns)
-        column->expr = il_expand_for(&sql, column, "$target.#");
-    IL_EACH (column, held.unique)
-        column->expr = il_expand_for(&sql, column, "$target.#");
-    return held;
+    return (il_select){.from = merge->target->table.sql,
+                       .where = il_expand(&sql, "$is_held AND $in_scope"),
+                       .columns = il_expand_each(&sql, merge->target->loaded, "$target.#"),
+                       .unique = il_expand_each(&sql, merge->target->table.key, "$target.#")};
 }
 
 static void tell_block(il_merge *merge, incload_count difference, const il_block *block)
@@ -80,9 +75,7 @@ static bool tell(il_merge *merge, il_sql *sql, incload_count difference, const c
     }
     il_select select = {.from = il_expand(sql, "($different) different"),
                         .where = "1 = 1",
-                        .columns = il_columns_copy(sql->cx, merge->key)};
-    IL_EACH (column, select.columns)
-        column->expr = il_expand_for(sql, column, "different.#");
+                        .columns = il_expand_each(sql, merge->key, "different.#")};
     il_stream *stream = il_stream_open(sql->cx, merge->target->db, &select);
     il_block block = {0};
     while (stream && il_stream_read(sql->cx, stream, &block) && block.rows) {

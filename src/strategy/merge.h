@@ -43,6 +43,7 @@ enum {
 };
 
 #define IL_KEYS_SUFFIX "k"
+#define IL_FILLING_SUFFIX "f"
 #define IL_PATCH_SUFFIX "p"
 #define IL_PRESENT_SUFFIX "q"
 

@@ -5,14 +5,10 @@
 
 static incload_time_type unit_of_example(const char *example)
 {
-    il_moment moment;
     il_number number;
-    bool is_number = il_number_parse(&number, example, strlen(example));
-    if (is_number && strlen(example) == 8 && il_moment_parse_day(&moment, example) &&
-        moment.year >= 1900)
-        return INCLOAD_TIME_YYYYMMDD;
-    if (is_number)
-        return INCLOAD_TIME_INTEGER;
+    if (il_number_parse(&number, example, strlen(example)))
+        return il_notation_of(example) == IL_NOTATION_DAY ? INCLOAD_TIME_YYYYMMDD
+                                                          : INCLOAD_TIME_INTEGER;
     return strchr(example, ':') ? INCLOAD_TIME_TIMESTAMP : INCLOAD_TIME_DATE;
 }
 

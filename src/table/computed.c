@@ -30,9 +30,7 @@ static bool make_expression(il_origin *origin, const il_computed *computed, il_c
 {
     il_sql sql = il_sql_within(&origin->sql);
     il_columns described = {0};
-    bool has_markers = false;
-    column->expr = il_format(sql.cx, "(%s)",
-                             il_query_embed(&sql, computed->sql, ":low", ":high", &has_markers));
+    column->expr = il_format(sql.cx, "(%s)", il_query_clean(&sql, computed->sql));
     il_let(&sql, "source",
            il_expand_for(&sql, column, "(SELECT $expr AS computed FROM $source) computed"));
     if (!sql.session->driver->describe_source(&sql, &described) || described.count != 1) {

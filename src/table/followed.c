@@ -1,7 +1,6 @@
 /* An origin whose rows are changes. */
 #include "table/origin.h"
 
-#include "base/name.h"
 #include "db/tables.h"
 #include "table/query.h"
 
@@ -19,7 +18,7 @@ static void add_hidden(il_origin *origin, il_column column)
     il_columns_add(origin->sql.cx, &origin->hidden, &column);
 }
 
-bool il_origin_follow(il_origin *origin, size_t last, il_columns earlier)
+il_column il_change_column(il_sql *sql, size_t which)
 {
     static const il_column changes[] = {
         {.name = "incload_operation", .type = {.kind = IL_TEXT, .size = 1}},
@@ -27,13 +26,18 @@ bool il_origin_follow(il_origin *origin, size_t last, il_columns earlier)
         {.name = "incload_changed_at", .type = {.kind = IL_INSTANT, .scale = 6}},
         {.name = "incload_user", .type = {.kind = IL_TEXT, .size = 400}},
         {.name = "incload_changed", .type = {.kind = IL_TEXT}}};
+    return il_own_column(sql, changes[which].name, changes[which].type);
+}
+
+bool il_origin_follow(il_origin *origin, size_t last, il_columns earlier)
+{
     il_sql *sql = &origin->sql;
     il_table *table = &origin->table;
     il_let_name(sql, "src", table->name);
     il_let(sql, "source", il_format(sql->cx, "%s %s", table->sql, il_quote_name(sql, table->name)));
     table->columns = il_columns_copy(sql->cx, table->columns);
     for (size_t i = 0; i <= last; i++) {
-        il_column column = il_own_column(sql, changes[i].name, changes[i].type);
+        il_column column = il_change_column(sql, i);
         if (il_columns_find(table->columns, column.name))
             return il_fail(sql->cx, INCLOAD_ERROR_UNSUPPORTED,
                            "%s has a column %s, which is the name of a change column; rename it",

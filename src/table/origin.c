@@ -3,7 +3,6 @@
 #include "base/convert.h"
 #include "base/digest.h"
 #include "base/name.h"
-#include "base/number.h"
 #include "db/tables.h"
 #include "table/query.h"
 
@@ -206,10 +205,8 @@ static bool add_conditions(il_origin *origin)
 {
     const incload_source *source = origin->source;
     il_sql *sql = &origin->sql;
-    bool has_markers = false;
     if (source->filter)
-        origin->filter = il_format(
-            sql->cx, "(%s)", il_query_embed(sql, source->filter, ":low", ":high", &has_markers));
+        origin->filter = il_format(sql->cx, "(%s)", il_query_clean(sql, source->filter));
     if (source->flag_column)
         origin->flag = il_origin_column(origin, source->flag_column, "delete flag");
     if (origin->flag)
@@ -234,12 +231,9 @@ bool il_origin_find(il_origin *origin, il_context *cx, const incload_source *sou
 
 bool il_origin_choose(il_origin *origin, il_partition partition)
 {
-    il_context *cx = origin->sql.cx;
     IL_EACH (column, origin->table.columns)
         column->expr = il_expand_for(&origin->sql, column, "$src.#");
-    origin->table.key = il_columns_copy(cx, origin->table.key);
-    IL_EACH (column, origin->table.key)
-        column->expr = il_expand_for(&origin->sql, column, "$src.#");
+    origin->table.key = il_expand_each(&origin->sql, origin->table.key, "$src.#");
     return il_origin_compute(origin) && choose_columns(origin) &&
            il_origin_choose_computed(origin) && add_conditions(origin) &&
            (!partition.column || add_partition(origin, partition));

@@ -85,6 +85,9 @@ void il_origin_close(il_origin *origin);
 
 /* ---- followed.c ---- */
 
+/* A change column, as this database has it. */
+il_column il_change_column(il_sql *sql, size_t which);
+
 /* Keeps only these of the table's columns. */
 void il_origin_narrow(il_origin *origin, il_columns kept);
 /* Adds change columns up to the one called @p last, and gives the table its own name as an alias,

@@ -73,6 +73,12 @@ const char *il_query_embed(const il_sql *sql, const char *text, const char *low,
     return il_buffer_finish(sql->cx, &out);
 }
 
+const char *il_query_clean(const il_sql *sql, const char *text)
+{
+    bool has_markers = false;
+    return il_query_embed(sql, text, ":low", ":high", &has_markers);
+}
+
 bool il_query_mentions(il_context *cx, const char *text, const char *name)
 {
     const char *lower = il_name_lower(cx, text);
@@ -99,8 +105,7 @@ static const char *without_direction(il_context *cx, const char *start, const ch
 
 il_columns il_query_split_index(const il_sql *sql, const char *definition, const char **filter)
 {
-    bool has_markers = false;
-    const char *at = il_query_embed(sql, definition, ":low", ":high", &has_markers);
+    const char *at = il_query_clean(sql, definition);
     const char *start = at;
     il_columns parts = {0};
     for (size_t depth = 0; *at && (depth || !parts.count);) {

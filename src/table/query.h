@@ -9,6 +9,9 @@
 const char *il_query_embed(const il_sql *sql, const char *text, const char *low, const char *high,
                            bool *has_markers);
 
+/* The same where the markers mean nothing, and stay. */
+const char *il_query_clean(const il_sql *sql, const char *text);
+
 /* Whether the text may name a column. */
 bool il_query_mentions(il_context *cx, const char *text, const char *name);
 /* The parts of a CREATE INDEX, each as the `expr` of an entry; and its WHERE, or NULL. */

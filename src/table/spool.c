@@ -78,7 +78,7 @@ static bool call(il_origin *origin, il_sql *sql)
         return il_fail(sql->cx, INCLOAD_ERROR_USAGE, "it opens no cursor");
     il_let_name(sql, "returned", cursor);
     il_let_value(sql, "returned_name", cursor);
-    il_let_template(sql, "result", "FETCH 0 FROM $returned");
+    il_let_template(sql, "result", "$cursor_shape");
     return true;
 }
 
@@ -116,7 +116,7 @@ static bool fill_spool(il_origin *origin, il_sql *sql)
     if (!il_sql_has(sql, "returned"))
         return il_exec(sql, "DELETE FROM $spool") && copy_result(origin, sql);
     il_let_value(sql, "body", il_expand(sql, "$drain_cursor"));
-    return il_exec(sql, "DELETE FROM $spool") && il_exec(sql, "DO $body");
+    return il_exec(sql, "DELETE FROM $spool") && il_exec(sql, "$run_block");
 }
 
 static bool describe_result(il_origin *origin, il_sql *sql)

@@ -44,7 +44,7 @@ static const char *still_unsettled(const il_sql *sql, const char *earlier)
 static bool await_settlement(il_sql *sql, const il_table *table)
 {
     enum { PAUSE_MS = 50 };
-    double deadline = il_now() + sql->session->patience / 1000.0;
+    double deadline = il_deadline(sql->session);
     const char *unsettled = still_unsettled(sql, NULL);
     if (!il_ok(sql->cx))
         return il_explain(sql->cx,

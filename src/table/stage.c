@@ -1,7 +1,6 @@
 #include "table/stage.h"
 
 #include "base/digest.h"
-#include "base/name.h"
 #include "table/draft.h"
 
 #include <strings.h>
@@ -9,7 +8,7 @@
 il_column il_operation_column(il_sql *sql)
 {
     il_column column = il_own_column(sql, "incload_op", (il_type){.kind = IL_INT, .size = 16});
-    column.default_value = "0";
+    column.default_value = il_expand(sql, "$op_put");
     return column;
 }
 

@@ -8,7 +8,6 @@
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <time.h>
-#include <unistd.h>
 
 enum { LONGEST_FUSE = 2000 * 1000 /* nanoseconds */, PAGE = 4096, ENTRY = 16, ENTRIES = 12 };
 

@@ -2,7 +2,6 @@
 #include "suites.h"
 
 #include "support/cluster.h"
-#include "support/shorthand.h"
 
 #include <stdlib.h>
 #include <string.h>

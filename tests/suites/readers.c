@@ -94,12 +94,6 @@ static void read_all_items(fixture *f)
     expect_to_read(f, rows_of_table(f->source, "items", f->settings.compare));
 }
 
-static void step_types(fixture *f, const step *self)
-{
-    (void)f;
-    expect_text("the columns", inbox.types, self->text);
-}
-
 static void expect_only_state_tables(fixture *f)
 {
     list tables = database_list_tables(f->target);
@@ -195,18 +189,16 @@ static void ask_for_what_needs_a_table(fixture *f)
 #define READER CALL(become_a_reader)
 #define READS(rows) STEP(step_reads, .text = (rows))
 #define READS_IN_ORDER(rows) STEP(step_reads_in_order, .text = (rows))
+
 /* MariaDB's BOOLEAN is a small integer, and can hold 5. */
 static void expect_every_type(fixture *f)
 {
     const char *truth = is_like_mariadb(f->route.source) ? "INTEGER" : "BOOLEAN";
-    step_types(f,
-               &(step){.text = text_format(
-                           "id INTEGER, label TEXT, yes %s, price DECIMAL, ratio DOUBLE, day DATE,"
-                           " hour TIME, stamp TIMESTAMP, bytes BINARY",
-                           truth)});
+    expect_text("the columns", inbox.types,
+                text_format("id INTEGER, label TEXT, yes %s, price DECIMAL, ratio DOUBLE, day DATE,"
+                            " hour TIME, stamp TIMESTAMP, bytes BINARY",
+                            truth));
 }
-
-#define TYPES(columns) STEP(step_types, .text = (columns))
 
 static const scenario for_increments[] = {
     {"each change comes once",

@@ -26,7 +26,7 @@ void queue_send(fixture *f, const char *messages)
     queue.sender = pthread_self();
 }
 
-void queue_clear(void)
+static void queue_clear(void)
 {
     queue.messages.count = 0;
 }

@@ -20,7 +20,6 @@ void step_taken(fixture *f, const step *self);
 
 void queue_fill(void *context, incload_block *block);
 void queue_send(fixture *f, const char *messages);
-void queue_clear(void);
 
 /* Have the process killed when it reaches the last message so far, or no longer. */
 void queue_set_deadly(bool deadly);
