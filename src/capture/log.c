@@ -239,6 +239,6 @@ incload_capture *incload_capture_new_log(incload_source *source, const char *slo
 
 void incload_capture_set_message_limit(incload_capture *capture, uint32_t messages)
 {
-    if (il_capture_is(capture, &by_log, "only a log capture reads in steps"))
+    if (il_capture_is(capture, &by_log, "only a log capture has a message limit"))
         capture->step = messages;
 }

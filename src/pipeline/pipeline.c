@@ -119,8 +119,8 @@ void incload_pipeline_set_lane(incload_pipeline *pipeline, incload_lane lane)
 void incload_pipeline_set_source_connections(incload_pipeline *pipeline, uint32_t count)
 {
     if (pipeline && (count < 1 || count > IL_MOST_READERS))
-        il_record(&pipeline->object.cx, INCLOAD_ERROR_USAGE, "a pipeline has from 1 to %d readers",
-                  IL_MOST_READERS);
+        il_record(&pipeline->object.cx, INCLOAD_ERROR_USAGE,
+                  "a pipeline has from 1 to %d source connections", IL_MOST_READERS);
     else if (pipeline)
         pipeline->readers = count;
 }
