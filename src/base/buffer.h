@@ -46,7 +46,7 @@ static inline void il_buffer_add_text(il_buffer *buffer, const char *text)
 
 void il_buffer_add_hex(il_buffer *buffer, const void *bytes, size_t length);
 
-/* Turns hex digits into bytes, in place, and returns how many there are. */
+/* Turns hex digits into bytes, which may be done in place, and returns how many there are. */
 size_t il_unhex(char *out, const char *hex, size_t length);
 
 /* Moves the text into the context, and frees the buffer. */

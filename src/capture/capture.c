@@ -41,9 +41,9 @@ bool il_reading_open(il_reading *reading, incload_db *db, il_partition partition
     const incload_source *source = reading->capture->source;
     if (source->fill ? kind->gives == IL_SCOPE_NONE && kind != &il_capture_by_delta
                      : kind == &il_capture_by_delta)
-        return il_fail(
-            reading->cx, INCLOAD_ERROR_USAGE,
-            "the host's rows take a full, delta, batch or window capture, and a delta capture takes no other source");
+        return il_fail(reading->cx, INCLOAD_ERROR_USAGE,
+                       "the host's rows take a full, delta, batch or window capture,"
+                       " and a delta capture takes no other source");
     bool needs_sql = partition.column || kind->open;
     if (kind->describe && !source->table)
         return il_fail(

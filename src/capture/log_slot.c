@@ -38,9 +38,9 @@ static bool check_slot(il_logged *log, bool *is_usable)
     IL_EACH_LOGGED(member, log)
     {
         if (member->position < log->first->confirmed)
-            il_follower_lose(
-                &member->follower,
-                "the slot was made anew or read by others, or the target was restored from a backup");
+            il_follower_lose(&member->follower,
+                             "the slot was made anew or read by others,"
+                             " or the target was restored from a backup");
         if (member->position > il_rows_int(&present, 0, IL_PRESENT_WRITTEN))
             il_follower_lose(&member->follower, "the source was restored from a backup");
     }

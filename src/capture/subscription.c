@@ -83,12 +83,12 @@ static bool find_place(subscriber *s)
     il_follower *f = &s->follower;
     il_context *cx = f->reading->cx;
     il_rows row;
-    if (!il_query(
-            &s->recorder.sql,
-            "SELECT s.nonce, s.settled, s.low, s.high, t.last_window FROM $tables t"
-            "  LEFT JOIN $subscribers s ON s.table_id = t.table_id AND s.subscriber_id = $subscriber_id"
-            " WHERE t.table_id = $table_id",
-            &row))
+    if (!il_query(&s->recorder.sql,
+                  "SELECT s.nonce, s.settled, s.low, s.high, t.last_window FROM $tables t"
+                  "  LEFT JOIN $subscribers s ON s.table_id = t.table_id"
+                  " AND s.subscriber_id = $subscriber_id"
+                  " WHERE t.table_id = $table_id",
+                  &row))
         return false;
     s->nonce = il_rows_at(&row, 0, 0);
     s->settled = il_rows_int(&row, 0, 1);
@@ -208,8 +208,7 @@ static void give_values(subscriber *s)
     }
 }
 
-/* A change that was made before the table was read, and committed after, must not be dated before.
- */
+/* A change that was committed after the table was read must not be dated before that. */
 static void add_changes(subscriber *s, const il_survey *survey)
 {
     il_follower *f = &s->follower;
@@ -284,11 +283,11 @@ static bool acknowledge(il_reading *reading)
 {
     subscriber *s = reading->own;
     return s->low >= s->last_window ||
-           change_place(
-               s,
-               "UPDATE $subscribers SET settled = $window, low = $window,"
-               "       high = CASE WHEN high < $window THEN $window ELSE high END"
-               " WHERE subscriber_id = $subscriber_id AND table_id = $table_id AND low < $window") ||
+           change_place(s,
+                        "UPDATE $subscribers SET settled = $window, low = $window,"
+                        "       high = CASE WHEN high < $window THEN $window ELSE high END"
+                        " WHERE subscriber_id = $subscriber_id AND table_id = $table_id"
+                        " AND low < $window") ||
            il_explain(reading->cx, "the rows are loaded, but their window was not purged: ",
                       "; the next run makes up for that");
 }

@@ -68,7 +68,8 @@ static bool check_still_in_table(il_context *cx, completion *c, const il_value *
             return il_fail(
                 cx, INCLOAD_ERROR_UNSUPPORTED,
                 "a filter or expression needs a large value of %s that the log did not send, and "
-                "%s no longer has; give it REPLICA IDENTITY FULL, and uninstall the pipeline to start anew",
+                "%s no longer has; give it REPLICA IDENTITY FULL,"
+                " and uninstall the pipeline to start anew",
                 column->name, c->backlog->follower->reading->origin->label);
     }
     return true;

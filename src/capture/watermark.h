@@ -18,8 +18,7 @@ const char *il_watermark_current(const il_reading *reading);
 
 /* After the plan: the condition for the rows that a later run may read again. */
 const char *il_watermark_recent(const il_reading *reading);
-/* After the plan: the cursor below which no row can change unseen any more; NULL if there is none.
- */
+/* After the plan: the cursor below which no row can change unseen any more, or NULL. */
 const char *il_watermark_settled(const il_reading *reading);
 /* The condition for the rows from such a value on; NULL if the source has gone back behind it. */
 const char *il_watermark_since(const il_reading *reading, const char *settled);

@@ -58,7 +58,7 @@ static bool open_handle(il_context *cx, incload_db *db, il_access access)
     return il_ok(cx);
 }
 
-/* Moves what was learned for the session's lifetime out of a failure's way. */
+/* A failure is the caller's here too; the session's context has to outlast it. */
 static bool take_failure(il_context *cx, il_session *session)
 {
     il_record_copy(cx, session->memory.error);

@@ -1,14 +1,21 @@
 /* What it takes to see a table's changes, and its foreign keys. None of it has a standard form.
  *
- *   list_references      query: (constraint, column, parent's schema, parent, parent's column, rule
- * on delete, rule on update) for $relation, in key order defer_references     lets the transaction
- * check foreign keys at its end, as far as they allow copies_past_snapshot exists where INSERT ...
- * SELECT does not read the transaction's snapshot list_installed       query: (kind, schema, name)
- * of the library's objects in $schema_name that have $id in their name, or as views in their text;
- * dependents first drop_installed       drops the $kind $object wait_at_most         bounds the
- * transaction's waits for locks to $patience milliseconds script_start, script_end, statement_end
+ *   list_references      query: (constraint, column, parent's schema, parent, parent's column,
+ *                        rule on delete, rule on update) for $relation, in key order
+ *   defer_references     lets the transaction check foreign keys at its end, as far as they allow
+ *   copies_past_snapshot exists where INSERT ... SELECT does not read the transaction's snapshot
+ *   is_followable        query: 1 if every change of $relation can be seen
+ *   list_installed       query: (kind, schema, name) of the library's objects in $schema_name that
+ *                        have $id in their name, or as views in their text; dependents first
+ *   drop_installed       drops the $kind $object
+ *   wait_at_most         bounds the waits for locks to $patience milliseconds, until the
+ *                        transaction ends or else until wait_as_before
+ *   script_start, script_end, statement_end
  *                        what the database's own client needs around statements
- *   grantee              the role $role, or $role at $host where accounts have hosts
+ *   grantee              the role $role, or $role at $host where accounts_have_hosts
+ *   grant_schema         lets it use $schema, where that takes a right of its own
+ *   names_have_schemas   exists where a trigger's name is qualified
+ *   stays_in_schema      exists where a trigger or a view cannot name another schema
  *
  * A change table $changes records the columns $published of $table. Its rows are found by $key, and
  * a change of $identity is a delete and an insert. $keeps_old, $keeps_new and $keeps_inserts are
@@ -20,16 +27,19 @@
  *   hold_writers         keeps the table's writers out until the transaction ends
  *   replace_view         instead of DROP and CREATE VIEW, where that would lose the grants
  *   retype_a to _d       give a column of $changes its new type through the column $retyped;
- *                        a value that does not fit becomes NULL
+ *                        a value that does not fit becomes NULL. They take retype_body as $body
  *   trigger_body         the function $recorder's text, which create_recorder takes as $body
  *   trigger_a to _d      statements that create the triggers, named with $trigger_name
  *   key_is_deferrable    query: 1 if rows can share a key for a while
  *   list_rivals          query: (index, column, collation, DDL) of the unique indexes by which
- *                        writing a row can remove another without a trigger
- *   cascade_trigger      where cascades fire no trigger: one on $parent, before $event, with $steps
+ *                        writing a row can remove another without a trigger; publish/rivals.c has
+ *                        the macros that go with it
+ *   cascade_trigger      where cascades fire no trigger: one on $parent, before $event, that takes
+ *                        the $steps; publish/cascades.c has the macros that go with it
  *   count_guards         query: what is_sound compares with $guards
  *   is_sound             whether the triggers are there and complete
- *   create_checker       puts that into a function, where a view could not see the triggers
+ *   create_checker       puts that into a function, where a view could not see the triggers; it
+ *                        follows drop_checker
  *   incarnation          text that changes when rows may have come or gone with no trigger
  *   list_meanings        query: words, of which one goes when an ALTER may have changed the values
  *                        of the columns $named
@@ -37,12 +47,14 @@
  *   list_collations      query: a clause for each of $texts, where their types lack it
  *   own_equality         query: the operator for $column, if a trigger would not find it
  *   hides_rows           query: 1 if this user is shown only some of the rows
- *   truncates_silently   exists where TRUNCATE fires no trigger
+ *   truncates_silently   exists where TRUNCATE fires no trigger; with it count_up_to(n), a query
+ *                        for the number of rows in $table, or n if there are more
  *   ids_in_gaps          query: the `id` of the change rows that lie in the $gaps
  *   delete_changes       deletes those that meet $1, and reads no others
  *   delete_listed_changes  the same for those whose number is an `id` of the query $1
  *   row_print            a value that differs for rows that differ in $digested
- *   increment_view       the query of the view of an image's $increment, after increment_function
+ *   increment_view       the query of the view of an image's $increment, after increment_function,
+ *                        which takes increment_body as $body
  *
  * The macros of the log are in postgres_log.c. */
 #ifndef IL_DIALECT_CHANGES_H

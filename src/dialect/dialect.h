@@ -2,7 +2,8 @@
  *
  * A dialect is the SQL that a database speaks; a driver is the remedies that its ODBC driver needs,
  * which stay on when the generic dialect is forced. Both are mostly tables of macros, looked up in
- * the order dialect, driver, standard. standard.c lists the macros and says what each means. */
+ * the order server, dialect, driver, changes, standard. standard.c and changes.h say what each
+ * means. */
 #ifndef IL_DIALECT_DIALECT_H
 #define IL_DIALECT_DIALECT_H
 
@@ -114,8 +115,7 @@ extern const il_dialect il_dialect_generic, il_dialect_postgres, il_dialect_mysq
 extern const il_driver il_driver_unknown, il_driver_postgres, il_driver_mysql, il_driver_sqlite;
 extern const il_driver il_driver_myodbc;
 
-/* Ends a cell that was written as PostgreSQL spells it, which for bytes and truths is not neutral.
- */
+/* Ends a cell that is in PostgreSQL's spelling, and makes bytes and truths neutral. */
 void il_postgres_seal(il_block *block, size_t length, il_form form);
 
 const il_dialect *il_dialect_for(il_context *cx, const char *product);

@@ -27,7 +27,8 @@ const il_macro il_mysql_changes[] = {
      "   AND (INSTR(table_name, $id) OR INSTR(view_definition, $id))"
      " UNION ALL SELECT 'TRIGGER', trigger_schema, trigger_name, 2"
      "  FROM information_schema.triggers WHERE INSTR(trigger_name, $id)"
-     " UNION ALL SELECT 'FUNCTION', routine_schema, routine_name, 2 FROM information_schema.routines"
+     " UNION ALL SELECT 'FUNCTION', routine_schema, routine_name, 2"
+     " FROM information_schema.routines"
      " WHERE routine_schema = $schema_name AND INSTR(routine_name, $id)"
      " UNION ALL SELECT 'TABLE', table_schema, table_name, 3 FROM information_schema.tables"
      " WHERE table_schema = $schema_name AND table_type <> 'VIEW' AND INSTR(table_name, $id)"
@@ -92,7 +93,8 @@ const il_macro il_mysql_changes[] = {
     {"on_update",
      "SET incload_names = SUBSTR(CONCAT($published[IF($differs(OLD.#, NEW.#), $expr, '')]), 2);"
      " IF incload_names <> '' AND $has_key AND $was_ignored THEN DO 0;"
-     " ELSEIF false$identity[ OR $differs(OLD.#, NEW.#)][] THEN $record(OLD, 'D'); $record(NEW, 'I');"
+     " ELSEIF false$identity[ OR $differs(OLD.#, NEW.#)][]"
+     " THEN $record(OLD, 'D'); $record(NEW, 'I');"
      " ELSEIF incload_names <> '' THEN"
      "  IF $keeps_old THEN $record(OLD, 'O'); END IF;"
      "  IF $keeps_new THEN $record(NEW, 'U'); END IF;"
@@ -148,7 +150,8 @@ const il_macro il_mysql_changes[] = {
     {"delete_changes", "DELETE $changes FROM $changes FORCE INDEX (PRIMARY) WHERE $1", NULL},
     /* A list of numbers would be read as ranges. */
     {"delete_listed_changes",
-     "DELETE $changes FROM $1 listed STRAIGHT_JOIN $changes FORCE INDEX (PRIMARY) ON incload_order = listed.id",
+     "DELETE $changes FROM $1 listed STRAIGHT_JOIN $changes FORCE INDEX (PRIMARY)"
+     " ON incload_order = listed.id",
      NULL},
     {"row_print", "$row_digest", NULL},
     {"increment_view",

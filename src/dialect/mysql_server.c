@@ -25,7 +25,8 @@ const il_macro il_mysql_server_macros[] = {
     {"reread", "(SELECT * FROM $1 LIMIT 18446744073709551615)", NULL},
     /* In 8.0, (a, b) NOT IN a derived table can forget to compare b. */
     {"among",
-     "EXISTS (SELECT 1 FROM $reread(($1) listed) incload_row WHERE $key[incload_row.# = $2.#][ AND ])",
+     "EXISTS (SELECT 1 FROM $reread(($1) listed) incload_row"
+     " WHERE $key[incload_row.# = $2.#][ AND ])",
      NULL},
     {"not_among", "NOT $among($1, $2)", NULL},
     {"lacks_arrays", "", NULL},

@@ -57,7 +57,8 @@ const il_macro il_spider_macros[] = {
     /* Spider notes each commit while it is under way, and never takes up one that broke off. */
     {"unsettled",
      "SELECT GROUP_CONCAT(xid) FROM ("
-     "    SELECT CONCAT(LEFT(data, gtrid_length), '/', SUBSTR(data, gtrid_length + 1, bqual_length)) AS xid"
+     "    SELECT CONCAT(LEFT(data, gtrid_length), '/', SUBSTR(data, gtrid_length + 1,"
+     " bqual_length)) AS xid"
      "      FROM mysql.spider_xa WHERE status IN ('PREPARED', 'COMMIT')) noted"
      " WHERE COALESCE(FIND_IN_SET(xid, CAST($earlier AS BINARY)), 1)",
      NULL},

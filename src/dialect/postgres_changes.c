@@ -15,7 +15,8 @@ static const char trigger_body[] =
     "BEGIN\n"
     "  IF TG_OP = 'TRUNCATE' THEN $record_mark('T'); RETURN NULL; END IF;\n"
     "  IF pg_trigger_depth() > 1 THEN PERFORM set_config('incload.nested', 'on', true); END IF;\n"
-    "  incload_doubt := $has_key AND ($deferrable OR current_setting('incload.nested', true) = 'on');\n"
+    "  incload_doubt := $has_key AND ($deferrable"
+    " OR current_setting('incload.nested', true) = 'on');\n"
     "  BEGIN\n"
     "    IF TG_OP = 'UPDATE' THEN\n"
     "      incload_names := substr(''$published[ || CASE WHEN $differs(OLD.#, NEW.#)"
@@ -116,7 +117,8 @@ const il_macro il_postgres_changes[] = {
      "WITH loaded AS (SELECT attnum, atttypid, xmin AS writer FROM pg_attribute"
      "                 WHERE attrelid = $relation::regclass AND attname IN ($named[$expr]))"
      " SELECT attnum || ':' || writer FROM loaded UNION ALL"
-     " SELECT e.oid || ':' || hashtext(enumlabel::text) FROM loaded JOIN pg_type t ON t.oid = atttypid"
+     " SELECT e.oid || ':' || hashtext(enumlabel::text) FROM loaded"
+     " JOIN pg_type t ON t.oid = atttypid"
      "   JOIN pg_enum e ON enumtypid IN (t.oid, t.typelem, t.typbasetype)",
      NULL},
     {"key_is_deferrable",
@@ -169,7 +171,8 @@ const il_macro il_postgres_changes[] = {
      NULL},
     /* Partitions are attached, detached and truncated without a word. */
     {"incarnation",
-     "SELECT md5(concat(to_regclass($relation)::oid, string_agg(' ' || relfilenode, '' ORDER BY oid)))"
+     "SELECT md5(concat(to_regclass($relation)::oid, string_agg(' ' || relfilenode, ''"
+     " ORDER BY oid)))"
      "  FROM pg_class WHERE oid = ANY (ARRAY($family)) AND oid <> to_regclass($relation)",
      NULL},
     {"is_followable",

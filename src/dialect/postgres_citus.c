@@ -46,7 +46,8 @@ const il_macro il_citus_macros[] = {
 
     {"scatter",
      "SELECT CASE repmodel WHEN 't' THEN create_reference_table($relation)"
-     "       ELSE create_distributed_table($relation, $spread_column, colocate_with => $spread_target) END"
+     "       ELSE create_distributed_table($relation, $spread_column,"
+     " colocate_with => $spread_target) END"
      "  FROM pg_catalog.pg_dist_partition WHERE logicalrelid = $spread_target::regclass",
      NULL},
     {"gather", "SELECT undistribute_table($relation)", NULL},

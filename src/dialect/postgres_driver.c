@@ -190,7 +190,8 @@ static const il_macro macros[] = {
     {"change_type", "ALTER TABLE $1 ALTER # TYPE $type USING CAST(CAST(# AS text) AS $native)",
      NULL},
     {"table_habits",
-     "SELECT COUNT(*), 0 FROM pg_constraint WHERE conrelid = $relation::regclass AND confrelid = conrelid",
+     "SELECT COUNT(*), 0 FROM pg_constraint"
+     " WHERE conrelid = $relation::regclass AND confrelid = conrelid",
      NULL},
     {"widen", "ALTER TABLE $table ALTER # TYPE $type", NULL},
     /* The loads of other partitions may be adding it too. */
@@ -202,7 +203,8 @@ static const il_macro macros[] = {
     {"estimate_rows", "SELECT reltuples::bigint FROM pg_class WHERE oid = $relation::regclass",
      NULL},
     {"count_pages",
-     "SELECT MAX(pg_relation_size(oid)) / current_setting('block_size')::int FROM pg_class WHERE oid = ANY (ARRAY($family))",
+     "SELECT MAX(pg_relation_size(oid)) / current_setting('block_size')::int FROM pg_class"
+     " WHERE oid = ANY (ARRAY($family))",
      NULL},
     {"page", "format('(%s,0)', $1)::tid", NULL},
     {"rows_of_function", "SELECT * FROM $1", NULL},
@@ -219,7 +221,8 @@ static const il_macro macros[] = {
     {"blob", "decode($1, 'hex')", NULL},
     {"shift_days", "(CAST($1 AS date) + $2)", NULL},
     {"zone_offset",
-     "SELECT extract(epoch FROM utc_offset)::int FROM pg_timezone_names WHERE lower(name) = lower($zone)",
+     "SELECT extract(epoch FROM utc_offset)::int FROM pg_timezone_names"
+     " WHERE lower(name) = lower($zone)",
      NULL},
     {"read", NULL, read},
     {"keep_given_values", "OVERRIDING SYSTEM VALUE", NULL},

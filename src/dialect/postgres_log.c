@@ -33,8 +33,10 @@ const il_macro il_postgres_log[] = {
     {"describe_publication",
      "SELECT (pubinsert AND pubupdate AND pubdelete AND pubtruncate AND NOT EXISTS ("
      "         SELECT FROM pg_publication_rel r WHERE prpubid = p.oid"
-     "            AND (to_jsonb(r) ->> 'prqual' IS NOT NULL OR to_jsonb(r) ->> 'prattrs' IS NOT NULL"
-     "                 OR NOT pubviaroot AND (SELECT relkind FROM pg_class WHERE oid = prrelid) = 'p'))"
+     "            AND (to_jsonb(r) ->> 'prqual' IS NOT NULL"
+     " OR to_jsonb(r) ->> 'prattrs' IS NOT NULL"
+     "                 OR NOT pubviaroot AND (SELECT relkind FROM pg_class"
+     " WHERE oid = prrelid) = 'p'))"
      "       )::int, puballtables::int"
      "  FROM pg_publication p WHERE pubname = $slot",
      NULL},

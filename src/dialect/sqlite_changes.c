@@ -31,7 +31,8 @@ const il_macro il_sqlite_changes[] = {
     {"names_have_schemas", "", NULL},
     {"stays_in_schema", "", NULL},
     {"recorded",
-     "INSERT INTO $bare_changes (incload_operation, incload_changed_at, incload_changed, $published)",
+     "INSERT INTO $bare_changes (incload_operation, incload_changed_at, incload_changed,"
+     " $published)",
      NULL},
     {"is_row", "$has_key$key[ AND incload_t.# IS $1.#][]", NULL},
     {"is_new_row", "($is_row(NEW)$keyless[ OR incload_t.rowid = NEW.rowid][])", NULL},
@@ -60,8 +61,8 @@ const il_macro il_sqlite_changes[] = {
      "               ($moved OR $keeps_new AND $changed_names <> '') AND $is_new_row); END",
      NULL},
 
-    /* OR REPLACE removes the rows in its way without a trigger. An INTEGER PRIMARY KEY has no
-       index. */
+    /* OR REPLACE removes the rows in its way without a trigger. The second query is for an INTEGER
+     * PRIMARY KEY, which has no index. */
     {"list_rivals",
      "SELECT i.name, x.name, x.coll, m.sql, x.seqno"
      "  FROM pragma_index_list($table_name, $schema_name) i"
@@ -89,7 +90,8 @@ const il_macro il_sqlite_changes[] = {
     {"trigger_before_update",
      "CREATE TRIGGER $trigger_e_name BEFORE UPDATE $note_rivals(OLD, $forget_noted)", NULL},
     {"bury_noted",
-     "$recorded SELECT DISTINCT 'D', $clock, NULL, $published[incload_r.#] FROM $bare_rivals incload_r"
+     "$recorded SELECT DISTINCT 'D', $clock, NULL, $published[incload_r.#]"
+     " FROM $bare_rivals incload_r"
      " WHERE $is_gone(incload_r);"
      " DELETE FROM $bare_rivals WHERE $is_gone($bare_rivals)"
      "     OR _rowid_ < (SELECT MAX(_rowid_) FROM $bare_rivals) - 16;",
@@ -106,12 +108,15 @@ const il_macro il_sqlite_changes[] = {
      NULL},
     /* No pragma tells a column's collation, but a union takes that of its first part. */
     {"list_collations",
-     "SELECT $texts[CASE WHEN # = 'A' THEN ' COLLATE NOCASE' WHEN # = 'a ' THEN ' COLLATE RTRIM' END]"
-     "  FROM (SELECT $texts[incload_t.#] FROM $table incload_t WHERE 0 UNION ALL SELECT $texts['a'] LIMIT 1)",
+     "SELECT $texts[CASE WHEN # = 'A' THEN ' COLLATE NOCASE' WHEN # = 'a '"
+     " THEN ' COLLATE RTRIM' END]"
+     "  FROM (SELECT $texts[incload_t.#] FROM $table incload_t WHERE 0 UNION ALL"
+     " SELECT $texts['a'] LIMIT 1)",
      NULL},
     {"incarnation", "SELECT NULL", NULL},
     {"is_followable",
-     "SELECT type = 'table' FROM pragma_table_list WHERE schema = $schema_name AND name = $table_name",
+     "SELECT type = 'table' FROM pragma_table_list"
+     " WHERE schema = $schema_name AND name = $table_name",
      NULL},
     {"ids_in_gaps",
      "SELECT c.incload_order AS id FROM ($gaps) g CROSS JOIN $changes c"

@@ -1,7 +1,6 @@
 /* Remedies for SQLite's ODBC driver. A column's type proves nothing about its values, and the
  * driver rounds reals and cuts text at a NUL, so each value is fetched as its class and an exact
- * text.
- */
+ * text. */
 #include "dialect/catalog.h"
 
 static const char name[] = "sqlite";
@@ -188,7 +187,8 @@ static const il_macro macros[] = {
      * count of millionths, which is exact and quick to write; others need all their digits. */
     {"spelled",
      "CASE typeof($1) WHEN 'integer' THEN $1"
-     " WHEN 'text' THEN CASE WHEN instr($1, char(0)) OR unicode($1) = 1 THEN char(1) || hex($1) ELSE $1 END"
+     " WHEN 'text' THEN CASE WHEN instr($1, char(0)) OR unicode($1) = 1"
+     " THEN char(1) || hex($1) ELSE $1 END"
      " WHEN 'real' THEN CASE WHEN $1 > 0 AND $1 < 1e9 AND $millionths($1) / 1e6 = $1"
      "                       THEN printf('%de-6', $millionths($1)) ELSE printf('%!.20e', $1) END"
      " WHEN 'blob' THEN hex($1) END",
@@ -204,7 +204,8 @@ static const il_macro macros[] = {
     {"table_habits",
      "SELECT (SELECT COUNT(*) FROM pragma_foreign_key_list($table_name, $schema_name)"
      "         WHERE \"table\" = $table_name COLLATE NOCASE),"
-     "       (SELECT COUNT(*) FROM sqlite_master WHERE name = $table_name AND sql LIKE '%ON%CONFLICT%')",
+     "       (SELECT COUNT(*) FROM sqlite_master"
+     " WHERE name = $table_name AND sql LIKE '%ON%CONFLICT%')",
      NULL},
     /* A declared type says nothing of how rows are stored, so its text can be edited. */
     {"table_ddl",
@@ -225,7 +226,8 @@ static const il_macro macros[] = {
      NULL},
     /* The double that equals a float: multiplying by 2^29 + 1 splits off its first 24 bits. */
     {"respell_floats",
-     "UPDATE $table SET # = # * 536870913.0 - (# * 536870913.0 - #) WHERE abs(#) BETWEEN 1e-37 AND 1e39",
+     "UPDATE $table SET # = # * 536870913.0 - (# * 536870913.0 - #)"
+     " WHERE abs(#) BETWEEN 1e-37 AND 1e39",
      NULL},
     {"padded",
      "CASE WHEN $scale = 0 THEN $1 WHEN instr($1, '.') = 0 THEN $1 || '.' || $zeros($scale)"
@@ -237,7 +239,8 @@ static const il_macro macros[] = {
     {"shift_days", "date($1, $2 || ' days')", NULL},
     {"shift_seconds", "datetime($1, $2 || ' seconds')", NULL},
     {"shift_digits",
-     "strftime('%Y%m%d', printf('%.4s-%.2s-%.2s', $1, substr($1, 5), substr($1, 7)), $2 || ' days')",
+     "strftime('%Y%m%d', printf('%.4s-%.2s-%.2s', $1, substr($1, 5), substr($1, 7)),"
+     " $2 || ' days')",
      NULL},
     {"lowest", "-9e999", NULL},
     {"highest", "x'ff'", NULL},

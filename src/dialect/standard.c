@@ -29,11 +29,15 @@
  *   row_digest           a 64-bit hash of the columns $digested
  *   quick_row_digest     a faster one, which older servers may lack
  *   row_version          a cheaper one that changes whenever a stored row is written
+ *   has_odd_time(x)      whether a stamp that is kept as text has an offset or an unusual time
  *   cursor_bucket(x)     a number that grows with a cursor
  *   estimate_rows        query: about how many rows $relation has
+ *   count_pages, page(n) query: the pages of $relation; and the first place on one of them
+ *   list_json_columns    query: the columns of $table_name that a constraint makes JSON
  *   rows_of_function(x)  a query, where a call may be of a function
- *   returned_cursor, drain_cursor
- *                        find the cursor among a procedure's answers, and copy it to $spool
+ *   returned_cursor, cursor_shape, drain_cursor, run_block
+ *                        find the cursor among a procedure's answers, describe it, and copy it to
+ *                        $spool; see table/spool.c
  *   table_ddl            query: the text that created $table, where widening a column takes that
  *   write_ddl            replaces that text, with unlock_ddl, lock_ddl, ddl_version and respell_*
  *   index_inside         a clause of CREATE TABLE that does the work of create_index

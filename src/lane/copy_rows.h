@@ -15,8 +15,7 @@ bool il_copy_add_binary_row(il_buffer *out, const il_block *block, size_t row, i
 void il_copy_add_binary_start(il_buffer *out);
 void il_copy_add_binary_end(il_buffer *out);
 
-/* A binary row is a count of fields, and for each its length, which is -1 for NULL, and its bytes.
- */
+/* A binary row is a count of fields, and for each its length (-1 for NULL) and its bytes. */
 bool il_copy_split_binary_row(il_value row, il_value *fields, size_t count);
 /* Adds the cells of a row in text, which ends in a line feed. */
 void il_copy_read_text_row(il_block *block, il_value row, il_columns columns);

@@ -70,11 +70,11 @@ static il_sql copy_scope(il_transfer *transfer, bool is_binary)
     for (size_t i = 0; i < cast.count; i++)
         cast.at[i].expr = transfer->select.columns.at[i].expr;
     il_let_list(&sql, "selected", cast);
-    il_let_template(
-        &sql, "copy",
-        is_binary
-            ? "COPY (SELECT $selected[CAST($expr AS $native)] FROM $source WHERE ($wanted) AND $1) TO STDOUT (FORMAT binary)"
-            : "COPY (SELECT $selected[$read($expr)] FROM $source WHERE ($wanted) AND $1) TO STDOUT");
+    il_let_template(&sql, "copy",
+                    is_binary ? "COPY (SELECT $selected[CAST($expr AS $native)] FROM $source"
+                                " WHERE ($wanted) AND $1) TO STDOUT (FORMAT binary)"
+                              : "COPY (SELECT $selected[$read($expr)] FROM $source"
+                                " WHERE ($wanted) AND $1) TO STDOUT");
     il_let_value(&sql, "snapshot", il_query_text(&sql, "SELECT pg_export_snapshot()"));
     return sql;
 }

@@ -36,8 +36,7 @@ typedef struct il_transfer {
     const char *lane;
 } il_transfer;
 
-/* Adds the rows to the stage, which is created if need be, through the fastest lane that is safe.
- */
+/* Adds the rows to the stage, which is created if need be, through the fastest safe lane. */
 bool il_transfer_run(il_transfer *transfer);
 
 /* The same for each of a plan's parts. */
@@ -53,8 +52,7 @@ size_t il_transfer_place(const il_transfer *transfer, const char *name);
 typedef enum il_outcome { IL_FAILED, IL_CARRIED, IL_DECLINED } il_outcome;
 
 /* Passes on each value of a query for one binary column, until @p take returns false. The rows must
- * not depend on the connection's snapshot. It declines unless a faster way than ODBC is to be had.
- */
+ * not depend on the connection's snapshot. It declines unless there is a faster way than ODBC. */
 il_outcome il_copy_values(il_context *cx, incload_db *db, const char *query,
                           bool (*take)(void *self, il_value value), void *self);
 

@@ -193,11 +193,11 @@ static bool check_unfixed(incload_block *block, size_t row, size_t column, il_va
                                   &changed->type, &block->scratch);
     if ((old.form == IL_NULL) != (value.form == IL_NULL) || old.length != value.length ||
         memcmp(old.data, value.data, old.length) != 0)
-        il_record(
-            &block->cx, INCLOAD_ERROR_USAGE,
-            "a transform cannot change %s, by which rows are placed in a partition, a batch or a window, or "
-            "looked up in the source; compute it with an expression",
-            changed->name);
+        il_record(&block->cx, INCLOAD_ERROR_USAGE,
+                  "a transform cannot change %s, by which rows are placed in a partition,"
+                  " a batch or a window, or "
+                  "looked up in the source; compute it with an expression",
+                  changed->name);
     return false;
 }
 
@@ -227,7 +227,7 @@ static void set(incload_block *block, size_t row, size_t column, il_value value,
     if (!may_change(block) || !has_column(block, column) || !find_row(block, &row) ||
         !may(block, value.length < INT32_MAX, "a value can have at most 2 GB"))
         return;
-    if ((block->fixed.count && !check_unfixed(block, row, column, value)))
+    if (block->fixed.count && !check_unfixed(block, row, column, value))
         return;
     if (block->verdicts.length)
         forget_fault(block, row, column);

@@ -1,5 +1,5 @@
-/* A libpq session beside an ODBC connection, whose driver cannot COPY. Its failures are not the
- * run's: they make the lane decline, and plain ODBC then either works or says what is wrong. */
+/* A libpq session beside an ODBC connection, whose driver cannot COPY. Failing to get one is no
+ * failure of the run: the lane declines, and plain ODBC then either works or says what is wrong. */
 #ifndef IL_LANE_LIBPQ_H
 #define IL_LANE_LIBPQ_H
 

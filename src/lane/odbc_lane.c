@@ -117,7 +117,7 @@ static bool is_refused(writer *w, const il_block *block, size_t first, size_t co
     return refused;
 }
 
-/* SIZE_MAX if each value is taken by itself. */
+/* The column whose value is refused even alone; SIZE_MAX if there is none. */
 static size_t find_refused_column(writer *w, const il_block *block, size_t row)
 {
     il_block single = {0};

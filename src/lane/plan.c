@@ -79,10 +79,9 @@ il_select il_plan_select(const il_plan *plan, il_origin *origin, il_columns read
         il_let_template(&sql, "departed",
                         departure_condition(origin, &sql, key, appetite->key_is_unique));
         il_let_template(&sql, "kept", "($filter OR $departed)");
+        il_let_template(&sql, "verdict", "CASE WHEN $filter THEN $operation ELSE $op_gone END");
         hide_departed_values(&sql, select.columns, appetite);
     }
-    if (departures)
-        il_let_template(&sql, "verdict", "CASE WHEN $filter THEN $operation ELSE $op_gone END");
     if (are_changes)
         bind_changes(&sql, plan, origin, appetite, departures);
     select.where = il_expand(&sql, "($planned) AND $within AND $kept");

@@ -12,7 +12,7 @@ struct il_sqlite_statement {
     bool has_ended;
 };
 
-/* How the driver's connection starts, in the versions below. */
+/* How the driver's connection starts, in the version that il_sqlite_find accepts. */
 typedef struct driver_connection {
     int magic;
     void *environment;

@@ -45,12 +45,10 @@ static bool open_state(il_load *load)
     return il_ok(load->cx);
 }
 
-bool il_load_locate_target(il_load *load, incload_db *target_db, const il_moment *started)
+static void start_reading_and_merge(il_load *load, const il_moment *started)
 {
-    il_context *cx = load->cx;
     const incload_pipeline *pipeline = load->pipeline;
-    const char *partition = pipeline->partition.value;
-    load->reading = (il_reading){.cx = cx,
+    load->reading = (il_reading){.cx = load->cx,
                                  .capture = pipeline->capture,
                                  .origin = &load->origin,
                                  .target = &load->target,
@@ -64,13 +62,21 @@ bool il_load_locate_target(il_load *load, incload_db *target_db, const il_moment
                              .origin = &load->origin,
                              .target = &load->target,
                              .plan = &load->reading.plan,
-                             .partition_value = partition,
+                             .partition_value = pipeline->partition.value,
                              .started = *started,
                              .gives = pipeline->capture->kind->gives,
                              .requested = pipeline->requested,
                              .comparison = load->compares,
                              .rejects = pipeline->reject_limit > 0,
                              .rewinds = load->rewind_to != NULL};
+}
+
+bool il_load_locate_target(il_load *load, incload_db *target_db, const il_moment *started)
+{
+    il_context *cx = load->cx;
+    const incload_pipeline *pipeline = load->pipeline;
+    const char *partition = pipeline->partition.value;
+    start_reading_and_merge(load, started);
     if (!choose_time(load))
         return false;
     if (pipeline->read)

@@ -1,8 +1,7 @@
 /* Where cascades fire no trigger, the tables that they start from get one.
  *
  * Rows that a chain of cascading deletes is about to remove are recorded as deleted. Whatever else
- * a foreign key may do to them (an update, or a cascade that runs in a circle) asks for a reload.
- */
+ * a foreign key may do to them, such as an update or a cascade in a circle, asks for a reload. */
 #include "publish/recorder.h"
 
 #include "db/references.h"

@@ -154,9 +154,9 @@ static bool publish(il_set *set, const void *object)
     il_script script;
     if (il_turn_begin(&turn, set->sql.cx, set->db, set->id) && write_script(set, object, &script) &&
         !il_script_run(&script, &set->sql) && il_failed_with(script.cx, INCLOAD_ERROR_DATABASE))
-        il_explain(
-            script.cx, "cannot publish: ",
-            "; if this user lacks a right, have the tables' owner run the script of incload_change_set_get_sql");
+        il_explain(script.cx, "cannot publish: ",
+                   "; if this user lacks a right,"
+                   " have the tables' owner run the script of incload_change_set_get_sql");
     return il_turn_end(&turn);
 }
 
@@ -212,7 +212,8 @@ static bool add_backlog(il_recorder *recorder, void *query)
     return il_expand_into(
         query, &recorder->sql,
         " UNION ALL SELECT s.subscriber_id, w.last_id - w.first_id + 1, c.incload_changed_at"
-        "  FROM $subscribers s JOIN $windows w ON w.table_id = s.table_id AND w.window_number > s.low"
+        "  FROM $subscribers s JOIN $windows w ON w.table_id = s.table_id"
+        " AND w.window_number > s.low"
         "  JOIN $changes c ON c.incload_order = w.first_id WHERE s.table_id = $table_id"
         " UNION ALL SELECT s.subscriber_id, r.last_id - r.first_id + 1, c.incload_changed_at"
         "  FROM $subscribers s CROSS JOIN ($islands($unassigned)) r"

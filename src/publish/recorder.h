@@ -60,8 +60,7 @@ bool il_recorder_list_published(il_recorder *recorder, const il_watch *watch, il
 /* A column as a line of the view has it. */
 const char *il_recorder_describe(const il_recorder *recorder, const il_column *column);
 bool il_recorder_survey(il_recorder *recorder, il_spans spans, il_survey *survey);
-/* A cascade is recorded before it happens, and DELETE IGNORE can call it off. It needs a snapshot.
- */
+/* In a snapshot. A cascade is recorded before it happens, and DELETE IGNORE can call it off. */
 bool il_recorder_has_false_deletes(il_recorder *recorder, const il_survey *survey);
 /* Deletes change rows, which must all be committed, and waits for no others. */
 bool il_recorder_forget(il_recorder *recorder, il_spans spans);
@@ -81,8 +80,7 @@ void il_rivals_script(const il_recorder *recorder, il_sql *sql, il_script *helpe
 
 /* ---- cascades.c ---- */
 
-/* Adds triggers on the tables whose cascades reach this one, and binds $ancestors and $triggered.
- */
+/* Adds triggers on the tables whose cascades reach this one. Binds $ancestors and $triggered. */
 void il_cascades_script(const il_recorder *recorder, il_sql *sql, il_script *triggers);
 /* A trigger's name as CREATE TRIGGER takes it. */
 const char *il_trigger_name(const il_recorder *recorder, const il_table *table, const char *suffix);

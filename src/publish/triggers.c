@@ -170,6 +170,32 @@ static void bind_description(const il_recorder *recorder, il_sql *sql, const il_
     il_let_value(sql, "digest", *definition);
 }
 
+static void script_installation(il_recorder *recorder, il_sql *sql, const il_script *triggers,
+                                il_script *script)
+{
+    bool existed = recorder->changes.exists;
+    il_let_count(sql, "guards", (uint64_t)il_query_int(sql, "$count_guards"));
+    il_script_add_if_known(script, sql, "$hold_writers");
+    bool replaces = il_sql_has(sql, "replace_view");
+    il_let_template(sql, "create_view", replaces ? "$replace_view" : "CREATE VIEW");
+    if (!replaces)
+        il_script_add(script, sql, "DROP VIEW IF EXISTS $watch");
+    drop_triggers(recorder, sql, script);
+    (existed ? follow_columns : create_change_table)(recorder, sql, script);
+    script->statements = il_columns_plus(sql->cx, script->statements, triggers->statements);
+    il_script_add_if_known(script, sql, "$drop_checker");
+    il_script_add_if_known(script, sql, "$create_checker");
+    il_let_template(sql, "checked", il_sql_has(sql, "create_checker") ? "$watch()" : "$is_sound");
+    if (existed)
+        il_script_add(script, sql, "$record_mark('R')");
+    il_script_add_view(script, sql, "$create_view $watch",
+                       "SELECT $format AS format, $digest AS definition,"
+                       " $columns AS published, ($incarnation) AS incarnation,"
+                       " CASE WHEN $checked THEN 1 ELSE 0 END AS is_sound,"
+                       " CASE WHEN $keeps_old THEN 1 ELSE 0 END AS keeps_old,"
+                       " CASE WHEN $keeps_new THEN 1 ELSE 0 END AS keeps_new");
+}
+
 bool il_recorder_script(il_recorder *recorder, il_script *script)
 {
     il_sql sql = trigger_scope(recorder);
@@ -187,27 +213,6 @@ bool il_recorder_script(il_recorder *recorder, il_script *script)
         (watch.is_sound && il_same_text(watch.definition, definition)) ||
         !il_check_followable(&sql, &recorder->table) || !il_table_probe(&sql, &recorder->changes))
         return false;
-
-    bool existed = recorder->changes.exists;
-    il_let_count(&sql, "guards", (uint64_t)il_query_int(&sql, "$count_guards"));
-    il_script_add_if_known(script, &sql, "$hold_writers");
-    bool replaces = il_sql_has(&sql, "replace_view");
-    il_let_template(&sql, "create_view", replaces ? "$replace_view" : "CREATE VIEW");
-    if (!replaces)
-        il_script_add(script, &sql, "DROP VIEW IF EXISTS $watch");
-    drop_triggers(recorder, &sql, script);
-    (existed ? follow_columns : create_change_table)(recorder, &sql, script);
-    script->statements = il_columns_plus(sql.cx, script->statements, triggers.statements);
-    il_script_add_if_known(script, &sql, "$drop_checker");
-    il_script_add_if_known(script, &sql, "$create_checker");
-    il_let_template(&sql, "checked", il_sql_has(&sql, "create_checker") ? "$watch()" : "$is_sound");
-    if (existed)
-        il_script_add(script, &sql, "$record_mark('R')");
-    il_script_add_view(script, &sql, "$create_view $watch",
-                       "SELECT $format AS format, $digest AS definition,"
-                       " $columns AS published, ($incarnation) AS incarnation,"
-                       " CASE WHEN $checked THEN 1 ELSE 0 END AS is_sound,"
-                       " CASE WHEN $keeps_old THEN 1 ELSE 0 END AS keeps_old,"
-                       " CASE WHEN $keeps_new THEN 1 ELSE 0 END AS keeps_new");
+    script_installation(recorder, &sql, &triggers, script);
     return il_ok(sql.cx);
 }

@@ -28,6 +28,7 @@ bool il_reject_write(il_context *cx, const il_state *state, const il_reject *rej
     il_let_moment(&sql, "now", &now);
     return il_exec(
         &sql,
-        "INSERT INTO $rejects (pipeline_id, digest, target, rejected_at, row_key, row_values, reason)"
+        "INSERT INTO $rejects (pipeline_id, digest, target, rejected_at, row_key, row_values,"
+        " reason)"
         " VALUES ($id, $digest, $target, $now, $key, $values, $reason)");
 }

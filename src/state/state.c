@@ -89,10 +89,11 @@ bool il_state_claim(il_state *state)
     odbc->timeout_seconds = sql->session->patience / 1000 + 1;
     il_let_count(sql, "seconds", odbc->timeout_seconds);
     il_exec_if_known(sql, "$shorten_waits");
-    state->claimed = il_exec_counted(
-        sql,
-        "$waiting_at_most($seconds) UPDATE $state SET serial = serial + 1 WHERE id = $id AND $unchanged",
-        &rows);
+    state->claimed =
+        il_exec_counted(sql,
+                        "$waiting_at_most($seconds) UPDATE $state SET serial = serial + 1"
+                        " WHERE id = $id AND $unchanged",
+                        &rows);
     odbc->timeout_seconds = 0;
     il_exec_if_known(sql, "$restore_waits");
     if (il_failed_in_class(sql->cx, "57014"))

@@ -70,7 +70,7 @@ bool il_state_target_is_ours(il_state *state);
 bool il_state_note_created(il_state *state);
 
 bool il_state_write(il_state *state);
-/* Writes only that. */
+/* Writes the checkpoint alone. */
 bool il_state_checkpoint(il_state *state, const char *checkpoint);
 
 #endif

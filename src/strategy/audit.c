@@ -101,10 +101,10 @@ bool il_intervals_audit(il_intervals *intervals, il_columns key, const char *lab
            find(&sql, key,
                 "(SELECT $key FROM $rows t WHERE $is_open(t) GROUP BY $key HAVING COUNT(*) > 1) $s",
                 "more than one open version of a key; close all but the last", label) &&
-           find(
-               &sql, key, "$rows $s WHERE NOT ($holds_at($s, $s.$from))",
-               "an empty interval; remove that version, or set inclusive ends if the table has them",
-               label) &&
+           find(&sql, key, "$rows $s WHERE NOT ($holds_at($s, $s.$from))",
+                "an empty interval; remove that version,"
+                " or set inclusive ends if the table has them",
+                label) &&
            find(&sql, key, "$versions $s WHERE $holds_at($s, $s.incload_next)",
                 intervals->inclusive
                     ? "versions that overlap; correct them, or do not set inclusive ends "

@@ -100,7 +100,8 @@ static const char rank_rivals[] =
     "         UNION ALL SELECT $columns[l.#], l.incload_time, l.incload_op, 2"
     "           FROM $stage $s JOIN $ledger l ON $key[l.# = $s.#][ AND ]"
     "          WHERE l.incload_time IS NULL OR l.incload_time = ("
-    "                SELECT MAX(m.incload_time) FROM $ledger m WHERE $key[m.# = $s.#][ AND ])) rivals";
+    "                SELECT MAX(m.incload_time) FROM $ledger m"
+    " WHERE $key[m.# = $s.#][ AND ])) rivals";
 
 static bool write_ledger(il_merge *merge, il_sql *sql)
 {
@@ -116,6 +117,21 @@ static bool write_ledger(il_merge *merge, il_sql *sql)
                    "INSERT INTO $ledger ($columns, incload_time, incload_op)"
                    " SELECT $columns, incload_time, incload_op FROM $worked $s"
                    "  WHERE incload_rank < 2 AND CASE WHEN $is_shown($s) THEN 0 ELSE 1 END = 1");
+}
+
+static void keep_winners(const il_merge *merge, il_sql *sql)
+{
+    il_exec(sql, "DELETE FROM $worked WHERE incload_place > 1");
+    if (merge->is_snapshot)
+        il_exec(sql,
+                "UPDATE $worked SET incload_op = $op_delete"
+                " WHERE CASE WHEN $is_present($worked) THEN 0 ELSE 1 END = 1");
+    /* A key with no row left in any batch has never been there. */
+    if (merge->absent)
+        il_exec(sql,
+                "INSERT INTO $worked ($key, incload_op)"
+                " SELECT $key[$s.#], $op_withdrawn FROM $stage $s"
+                " WHERE $s.incload_op = $op_withdrawn AND $unlisted($worked, $s)");
 }
 
 bool il_batches_pick_winners(il_merge *merge)
@@ -143,17 +159,7 @@ bool il_batches_pick_winners(il_merge *merge)
     il_exec(&sql, rank_rivals);
     il_analyze(merge, worked);
     write_ledger(merge, &sql);
-    il_exec(&sql, "DELETE FROM $worked WHERE incload_place > 1");
-    if (merge->is_snapshot)
-        il_exec(
-            &sql,
-            "UPDATE $worked SET incload_op = $op_delete WHERE CASE WHEN $is_present($worked) THEN 0 ELSE 1 END = 1");
-    /* A key with no row left in any batch has never been there. */
-    if (merge->absent)
-        il_exec(
-            &sql,
-            "INSERT INTO $worked ($key, incload_op)"
-            " SELECT $key[$s.#], $op_withdrawn FROM $stage $s WHERE $s.incload_op = $op_withdrawn AND $unlisted($worked, $s)");
+    keep_winners(merge, &sql);
     il_let(&merge->sql, "stage", worked->table.sql);
     merge->reads_operations = true;
     return il_ok(sql.cx);

@@ -30,11 +30,10 @@ bool il_calendar_open(il_merge *merge, const char *horizon, const char *dates)
     return il_exec(
                &scope,
                "INSERT INTO $calendar (incload_time, incload_op) VALUES ($horizon, $op_horizon)") &&
-           (!dates ||
-            il_exec(
-                &scope,
-                "INSERT INTO $calendar (incload_time, incload_op)"
-                " SELECT DISTINCT loaded, $op_loaded FROM ($dates) dates WHERE loaded IS NOT NULL"));
+           (!dates || il_exec(&scope,
+                              "INSERT INTO $calendar (incload_time, incload_op)"
+                              " SELECT DISTINCT loaded, $op_loaded FROM ($dates) dates"
+                              " WHERE loaded IS NOT NULL"));
 }
 
 bool il_calendar_mark(il_merge *merge, const char *time, bool has_rows)
@@ -42,9 +41,9 @@ bool il_calendar_mark(il_merge *merge, const char *time, bool has_rows)
     il_sql scope = il_sql_within(&merge->sql);
     il_let(&scope, "at", il_timeline_literal(&merge->timeline, time, "loaded date"));
     il_let_template(&scope, "mark", has_rows ? "$op_loaded" : "$op_loaded_empty");
-    return il_exec(
-               &scope,
-               "DELETE FROM $calendar WHERE $is_mark AND incload_op < $op_horizon AND incload_time = $at") &&
+    return il_exec(&scope,
+                   "DELETE FROM $calendar WHERE $is_mark AND incload_op < $op_horizon"
+                   " AND incload_time = $at") &&
            il_exec(&scope, "INSERT INTO $calendar (incload_time, incload_op) VALUES ($at, $mark)");
 }
 
@@ -83,16 +82,18 @@ bool il_calendar_consult(il_merge *merge, const char *earliest)
     il_let_template(&scope, "earliest", earliest);
     il_let_template(&scope, "stays", merge->rewinds ? "incload_time < $at" : "1 = 1");
     if (!advance_horizon(merge) ||
-        !il_query(
-            &scope,
-            "SELECT $text(MAX(CASE WHEN incload_op = $op_horizon AND incload_time > $earliest"
-            "                      THEN incload_time END)),"
-            "       MAX(CASE WHEN incload_op < $op_horizon AND incload_time = $at THEN incload_op END),"
-            "       $text(MIN(CASE WHEN incload_op < $op_horizon AND incload_time > $at THEN incload_time END)),"
-            "       $text(MAX(CASE WHEN incload_op < $op_horizon AND $stays THEN incload_time END)),"
-            "       MAX(CASE WHEN incload_time >= $at THEN 1 END)"
-            "  FROM $calendar WHERE $is_mark",
-            &row))
+        !il_query(&scope,
+                  "SELECT $text(MAX(CASE WHEN incload_op = $op_horizon AND incload_time > $earliest"
+                  "                      THEN incload_time END)),"
+                  "       MAX(CASE WHEN incload_op < $op_horizon AND incload_time = $at"
+                  " THEN incload_op END),"
+                  "       $text(MIN(CASE WHEN incload_op < $op_horizon AND incload_time > $at"
+                  " THEN incload_time END)),"
+                  "       $text(MAX(CASE WHEN incload_op < $op_horizon AND $stays"
+                  " THEN incload_time END)),"
+                  "       MAX(CASE WHEN incload_time >= $at THEN 1 END)"
+                  "  FROM $calendar WHERE $is_mark",
+                  &row))
         return false;
     if (il_rows_at(&row, 0, HORIZON))
         return il_fail(
@@ -135,10 +136,10 @@ bool il_calendar_prune(il_merge *merge, const char *needless)
                                      "SELECT $text(MAX(incload_time)) FROM $calendar"
                                      " WHERE $is_mark AND incload_time < $horizon");
     il_let(&scope, "last", il_timeline_literal(&merge->timeline, last, "loaded date"));
-    return il_exec(
-               &scope,
-               "DELETE FROM $calendar WHERE $is_mark AND incload_op < $op_horizon AND incload_time < $last") &&
-           il_exec(
-               &scope,
-               "DELETE FROM $ledger WHERE $is_about_key(incload_op) AND incload_time < $horizon AND $needless");
+    return il_exec(&scope,
+                   "DELETE FROM $calendar WHERE $is_mark AND incload_op < $op_horizon"
+                   " AND incload_time < $last") &&
+           il_exec(&scope,
+                   "DELETE FROM $ledger WHERE $is_about_key(incload_op) AND incload_time < $horizon"
+                   " AND $needless");
 }

@@ -93,11 +93,12 @@ static bool find_doubles(il_merge *merge, il_sql *sql)
 {
     if (il_columns_cover(merge->key, merge->target->table.key))
         return true;
-    il_let_template(
-        sql, "doubles",
-        "SELECT $key FROM (SELECT $key, ROW_NUMBER() OVER (PARTITION BY $key ORDER BY $key) AS incload_place"
-        "  FROM $target WHERE $is_held) incload_t"
-        " WHERE incload_place > 1 AND $among(SELECT $key FROM $stage WHERE incload_op = $op_put, incload_t)");
+    il_let_template(sql, "doubles",
+                    "SELECT $key FROM (SELECT $key, ROW_NUMBER() OVER (PARTITION BY $key"
+                    " ORDER BY $key) AS incload_place"
+                    "  FROM $target WHERE $is_held) incload_t"
+                    " WHERE incload_place > 1 AND $among(SELECT $key FROM $stage"
+                    " WHERE incload_op = $op_put, incload_t)");
     return tell(merge, sql, INCLOAD_ROWS_EXTRA, "$doubles");
 }
 
@@ -112,18 +113,19 @@ static bool remove_doubles(il_merge *merge, il_sql *sql)
 static bool compare_by_key(il_merge *merge, il_sql *sql)
 {
     return il_settle_duplicates(merge) && find_doubles(merge, sql) &&
-           tell(
-               merge, sql, INCLOAD_ROWS_MISSING,
-               "SELECT $key FROM $stage $s WHERE $s.incload_op = $op_put"
-               " AND $not_among(SELECT $key FROM $target WHERE $is_held AND $key[# IS NOT NULL][ AND ], $s)") &&
-           tell(
-               merge, sql, INCLOAD_ROWS_EXTRA,
-               "SELECT $key FROM $target WHERE $is_held AND $in_scope AND $is_not_kept($target) AND NOT EXISTS ("
-               "SELECT 1 FROM $stage $s WHERE $key[$s.# = $target.#][ AND ] AND $s.incload_op = $op_put)") &&
-           tell(
-               merge, sql, INCLOAD_ROWS_DIFFERING,
-               "SELECT $key[$s.#] FROM $stage $s JOIN $target ON $key[$target.# = $s.#][ AND ]"
-               " WHERE $s.incload_op = $op_put AND $is_held AND (1 = 0$values[ OR $differs($target.#, $s.#)][])");
+           tell(merge, sql, INCLOAD_ROWS_MISSING,
+                "SELECT $key FROM $stage $s WHERE $s.incload_op = $op_put"
+                " AND $not_among(SELECT $key FROM $target"
+                " WHERE $is_held AND $key[# IS NOT NULL][ AND ], $s)") &&
+           tell(merge, sql, INCLOAD_ROWS_EXTRA,
+                "SELECT $key FROM $target WHERE $is_held AND $in_scope AND $is_not_kept($target)"
+                " AND NOT EXISTS ("
+                "SELECT 1 FROM $stage $s WHERE $key[$s.# = $target.#][ AND ]"
+                " AND $s.incload_op = $op_put)") &&
+           tell(merge, sql, INCLOAD_ROWS_DIFFERING,
+                "SELECT $key[$s.#] FROM $stage $s JOIN $target ON $key[$target.# = $s.#][ AND ]"
+                " WHERE $s.incload_op = $op_put AND $is_held AND (1 = 0$values["
+                " OR $differs($target.#, $s.#)][])");
 }
 
 /* A row that one side has n times and the other m times is there n - m times too often. */
@@ -133,10 +135,13 @@ static bool compare_whole_rows(il_merge *merge, il_sql *sql)
     il_let_template(
         sql, "surplus",
         "SELECT $key[#, ][]incload_side FROM (SELECT $key[#, ][]incload_side,"
-        "   ROW_NUMBER() OVER (PARTITION BY $row_identity, incload_side ORDER BY incload_side) AS incload_place,"
-        "   SUM(CASE WHEN incload_side = $1 THEN 0 ELSE 1 END) OVER (PARTITION BY $row_identity) AS incload_others"
+        "   ROW_NUMBER() OVER (PARTITION BY $row_identity, incload_side"
+        " ORDER BY incload_side) AS incload_place,"
+        "   SUM(CASE WHEN incload_side = $1 THEN 0 ELSE 1 END) OVER (PARTITION BY $row_identity)"
+        " AS incload_others"
         "  FROM (SELECT $columns, 0 AS incload_side FROM $stage WHERE incload_op = $op_put"
-        "        UNION ALL SELECT $columns, 1 FROM $target WHERE $is_held AND $in_scope) both_sides) counted"
+        "        UNION ALL SELECT $columns, 1 FROM $target"
+        " WHERE $is_held AND $in_scope) both_sides) counted"
         " WHERE incload_side = $1 AND incload_place > incload_others");
     return tell(merge, sql, INCLOAD_ROWS_MISSING, "$surplus(0)") &&
            tell(merge, sql, INCLOAD_ROWS_EXTRA, "$surplus(1)");

@@ -27,8 +27,7 @@ bool il_ledger_delete(il_merge *merge, const char *where)
             il_exec(&scope, "DELETE FROM $calendar WHERE $deleted"));
 }
 
-/* The ledger's rows go back into the target, so it must hold whatever the target has come to hold.
- */
+/* The ledger's rows go back into the target, so it must hold whatever that has come to hold. */
 static bool follow_target(il_merge *merge)
 {
     il_sql scope = il_sql_within(&merge->sql);

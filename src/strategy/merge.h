@@ -250,16 +250,14 @@ bool il_analyze(il_merge *merge, const il_stage *stage);
 const char *il_flag_literal(il_merge *merge, bool truth);
 il_columns il_with_flag(il_merge *merge, il_columns own, bool truth);
 
-/* Inserts @p columns from the FROM clause @p rows, which is called $s, and the expressions @p own.
- */
+/* Inserts @p columns of the FROM clause @p rows, called $s, and the expressions @p own. */
 bool il_insert_rows(il_merge *merge, const char *rows, il_columns columns, il_columns own,
                     uint64_t *count);
 
 /* Deletes the rows of the target's slice that meet a condition. */
 bool il_delete_rows(il_merge *merge, const char *where, uint64_t *count);
 
-/* A change to the rows of a table that share their key with a row $s of another. All are templates.
- */
+/* A change to a table's rows that share their key with a row $s of another, in templates. */
 typedef struct il_change {
     const char *table;
     const char *rows;
@@ -294,8 +292,7 @@ bool il_ledger_guard_sequence(il_merge *merge);
 void il_calendar_declare(il_merge *merge, il_columns kept, il_columns key);
 bool il_calendar_is_open(il_merge *merge);
 
-/* Starts the calendar, with a horizon and a query for the dates called `loaded`; both may be NULL.
- */
+/* Starts the calendar, with a horizon and a query for dates called `loaded`; both may be NULL. */
 bool il_calendar_open(il_merge *merge, const char *horizon, const char *dates);
 bool il_calendar_mark(il_merge *merge, const char *time, bool has_rows);
 
@@ -305,8 +302,7 @@ bool il_calendar_consult(il_merge *merge, const char *earliest);
 /* Marks the time as loaded, or forgets all from it on after a rewind. */
 bool il_calendar_record(il_merge *merge);
 
-/* If the horizon moved, drops the older rows that meet @p needless, which can use $is_superseded.
- */
+/* If the horizon moved, drops older rows that meet @p needless, which can use $is_superseded. */
 bool il_calendar_prune(il_merge *merge, const char *needless);
 
 /* ---- batches.c ---- */

@@ -165,22 +165,22 @@ static bool spell_out_truncations(il_merge *merge)
         merge->time_column
             ? "1 = 1"
             : "$not_among(SELECT $key FROM $stage WHERE incload_op < $op_truncate, $target)");
-    return il_exec(
-               &sql,
-               "$add_deletes SELECT $key[$s.#], $op_gone, MIN(cuts.incload_turn)$time[, MIN(cuts.#)][]"
-               "  FROM $stage $s JOIN ($cuts) cuts ON cuts.incload_turn > $s.incload_turn"
-               " WHERE $s.incload_op = $op_put GROUP BY $key[$s.#], $s.incload_turn") &&
-           il_exec_counted(
-               &sql,
-               "$add_deletes SELECT $key, $op_gone, incload_turn$time[, #][] FROM ("
-               " SELECT $key[$target.#], cut.incload_turn$time[, cut.#][],"
-               "        COUNT(*) OVER ($on_each_node) AS incload_count"
-               "   FROM (SELECT MIN(incload_turn) AS incload_turn$time[, MIN(#) AS #][]"
-               "           FROM ($cuts) cuts) cut CROSS JOIN $target"
-               "  WHERE cut.incload_turn IS NOT NULL AND $slice AND $live AND $current"
-               "    AND $key[$target.# IS NOT NULL][ AND ] AND $is_needed AND $is_not_kept($target)) found"
-               " WHERE incload_count > 0",
-               &merge->absent) &&
+    return il_exec(&sql,
+                   "$add_deletes SELECT $key[$s.#], $op_gone, MIN(cuts.incload_turn)$time[,"
+                   " MIN(cuts.#)][]"
+                   "  FROM $stage $s JOIN ($cuts) cuts ON cuts.incload_turn > $s.incload_turn"
+                   " WHERE $s.incload_op = $op_put GROUP BY $key[$s.#], $s.incload_turn") &&
+           il_exec_counted(&sql,
+                           "$add_deletes SELECT $key, $op_gone, incload_turn$time[, #][] FROM ("
+                           " SELECT $key[$target.#], cut.incload_turn$time[, cut.#][],"
+                           "        COUNT(*) OVER ($on_each_node) AS incload_count"
+                           "   FROM (SELECT MIN(incload_turn) AS incload_turn$time[, MIN(#) AS #][]"
+                           "           FROM ($cuts) cuts) cut CROSS JOIN $target"
+                           "  WHERE cut.incload_turn IS NOT NULL AND $slice AND $live AND $current"
+                           "    AND $key[$target.# IS NOT NULL][ AND ] AND $is_needed"
+                           " AND $is_not_kept($target)) found"
+                           " WHERE incload_count > 0",
+                           &merge->absent) &&
            drop_truncations(merge) && il_analyze(merge, &merge->stages[IL_STAGE]);
 }
 
@@ -208,7 +208,8 @@ bool il_ordered_settle(il_merge *merge)
         " THEN $op_delete ELSE incload_last END"
         "   FROM (SELECT $carried, incload_op,"
         "           ROW_NUMBER() OVER (PARTITION BY $identity ORDER BY"
-        "             CASE WHEN $carries_values(incload_op) THEN 0 ELSE 1 END, incload_turn DESC) AS incload_place,"
+        "             CASE WHEN $carries_values(incload_op) THEN 0 ELSE 1 END, incload_turn DESC)"
+        " AS incload_place,"
         "           FIRST_VALUE(incload_op) OVER (PARTITION BY $identity"
         "             ORDER BY incload_turn DESC) AS incload_last"
         "           FROM $stage) ranked"

@@ -114,9 +114,9 @@ bool il_placement_scatter_ledger(il_merge *merge)
         return il_ok(sql->cx);
     bind_calendar(merge, true);
     return il_exec(sql, "DROP TABLE IF EXISTS $calendar") &&
-           il_exec(
-               sql,
-               "CREATE TABLE $calendar AS SELECT * FROM $ledger WHERE $is_about_calendar(incload_op)") &&
+           il_exec(sql,
+                   "CREATE TABLE $calendar AS SELECT * FROM $ledger"
+                   " WHERE $is_about_calendar(incload_op)") &&
            il_exec(sql, "DELETE FROM $ledger WHERE $is_about_calendar(incload_op)") &&
            il_spread_scatter(sql, &merge->ledger);
 }

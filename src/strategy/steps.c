@@ -14,9 +14,9 @@ static void bind_stage(il_merge *merge)
         return;
     il_let(&merge->sql, "kept_keys", kept->table.sql);
     il_let_list(&merge->sql, "kept_key", kept->indexed);
-    il_let_template(
-        &merge->sql, "is_not_kept",
-        "NOT EXISTS (SELECT 1 FROM $kept_keys incload_k WHERE $kept_key[incload_k.# = $1.#][ AND ])");
+    il_let_template(&merge->sql, "is_not_kept",
+                    "NOT EXISTS (SELECT 1 FROM $kept_keys incload_k"
+                    " WHERE $kept_key[incload_k.# = $1.#][ AND ])");
 }
 
 static void learn_habits(il_merge *merge)
@@ -65,11 +65,11 @@ bool il_merge_list_strays(il_merge *merge)
 
 bool il_merge_list_doubtful(il_merge *merge)
 {
-    return list_keys(
-        merge,
-        "$stage GROUP BY $key"
-        " HAVING MAX(CASE WHEN incload_op = $op_put THEN incload_turn ELSE 0 END) < MAX(incload_turn)"
-        " AND MIN(incload_op) < $op_truncate");
+    return list_keys(merge,
+                     "$stage GROUP BY $key"
+                     " HAVING MAX(CASE WHEN incload_op = $op_put"
+                     " THEN incload_turn ELSE 0 END) < MAX(incload_turn)"
+                     " AND MIN(incload_op) < $op_truncate");
 }
 
 bool il_merge_keep_strays(il_merge *merge)

@@ -34,7 +34,7 @@ const char *il_timeline_literal(const il_timeline *timeline, const char *text, c
 /* The moment, cut to the unit. */
 const char *il_timeline_cut(const il_timeline *timeline, il_moment moment);
 
-/* SQL for the time that is one unit after or before an expression. */
+/* SQL for the time that is so many units after an expression. */
 const char *il_timeline_shift(const il_timeline *timeline, const char *expression, int units);
 
 /* A column of a stage or ledger for such times. */

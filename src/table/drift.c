@@ -31,10 +31,9 @@ const char *il_drift_describe(const il_target *target, const il_origin *origin)
 }
 
 /* The line that has these digits at this place, or NULL. */
-static const char *find_line(const char *lines, size_t place, const char *digits)
+static const char *find_line(const char *text, size_t place, const char *digits)
 {
-    for (const char *line = lines; line && *line;
-         line += strcspn(line, "\n"), line += *line != '\0')
+    for (const char *line = text; line && *line; line += strcspn(line, "\n"), line += *line != '\0')
         if (strcspn(line, "\n") >= NAME_AT && strncmp(line + place, digits, DIGEST) == 0)
             return line;
     return NULL;

@@ -10,8 +10,8 @@ typedef struct il_partition {
     const char *value;
 } il_partition;
 
-/* The first of the change columns, and of the hidden ones. The last is one for each of `earlier`:
- * what it held when the unsent values were last seen. */
+/* The places of the change columns, and of the hidden ones. From IL_HIDDEN_EARLIER on there is one
+ * for each of `earlier`: what it held when the unsent values were last seen. */
 enum { IL_CHANGE_LETTER, IL_CHANGE_ORDER, IL_CHANGE_TIME, IL_CHANGE_USER, IL_CHANGE_NAMES };
 typedef enum il_hidden { IL_HIDDEN_OPERATION, IL_HIDDEN_UNSENT, IL_HIDDEN_EARLIER } il_hidden;
 

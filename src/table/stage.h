@@ -48,8 +48,7 @@ bool il_stages_precede_transaction(il_target *target);
 /* Creates it unless it is there. */
 bool il_stage_create(il_stage *stage);
 
-/* Puts its rows on the nodes that have the target's, if it is made and can be placed as they are.
- */
+/* Puts its rows on the nodes that have the target's, if it is made and can be placed alike. */
 bool il_stage_can_scatter(const il_stage *stage);
 bool il_stage_scatter(il_stage *stage);
 

@@ -1,5 +1,4 @@
-/* COPY's rows: any bytes are safe to split, and what is written in either format keeps its fields.
- */
+/* COPY's rows: any bytes are safe to split, and a row in either format keeps its fields. */
 #include "fuzz.h"
 
 #include "lane/copy_rows.h"

@@ -50,8 +50,7 @@ static void use_files_that_do_not_exist(fixture *f)
     expect_copy(database_join(&fresh), "loaded", f->source, "items");
 }
 
-/* Return a section of odbc.ini. There the first of a repeated key wins, and some keys are renamed.
- */
+/* A section of odbc.ini, where the first of a repeated key wins, and some keys are renamed. */
 static const char *as_dsn(const char *name, const database *db)
 {
     list keys = text_split(db->connection, ";");

@@ -160,8 +160,7 @@ static void by_batch(settings *chosen)
         " valid_from DATE, valid_to DATE, PRIMARY KEY (id, valid_from)",                           \
         "")
 
-/* 350 characters in 1,050 bytes, of which MariaDB sorts by the first 1,024 unless told otherwise.
- */
+/* 350 characters in 1,050 bytes, of which MariaDB sorts by the first 1,024 by default. */
 #define FIVE_TIMES(text) text text text text text
 #define LONG_PREFIX FIVE_TIMES(FIVE_TIMES("一二三四五六七八九十百千万亿"))
 

@@ -123,8 +123,7 @@ static void load_each_table_another_way(fixture *f)
     STEP(step_job_refused, .text = (tables), .number = (status), .detail = (words))
 #define ALL_THREE "items,parts,bolts"
 
-/* One line of descent goes and one comes, and a child moves from a parent that goes to a new one.
- */
+/* One line of descent goes and one comes, and a child moves from a lost parent to a new one. */
 #define CHANGE_THE_FAMILY                                                                          \
     IN_SOURCE(                                                                                     \
         "DELETE FROM bolts WHERE id = 1;\nDELETE FROM parts WHERE id = 1;\n"                       \

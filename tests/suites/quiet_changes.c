@@ -1,5 +1,4 @@
-/* Changes that fire no trigger, or not in the usual order. None may leave a stale row in silence.
- */
+/* Changes that fire no trigger, or not in the usual order. None may silently leave a stale row. */
 #include "suites.h"
 
 #include "support/changes.h"

@@ -56,8 +56,7 @@ static void advance_past_other_tables(fixture *f)
     EXPECT(incload_report_get_lag(f->report) == 0);
 }
 
-/* With its begin and commit each transaction has five messages, so a step of 12 ends in the third.
- */
+/* With its begin and commit a transaction has five messages, so a step of 12 ends in the third. */
 static void catch_up_in_steps(fixture *f)
 {
     for (int i = 0; i < TRANSACTIONS; i++) {
@@ -214,8 +213,7 @@ static const scenario other_engines[] = {
      {REFUSED(INCLOAD_ERROR_UNSUPPORTED, "PostgreSQL")}},
 };
 
-/* <a> and <b> stand for values so long that the log leaves them out of an update that keeps them.
- */
+/* <a> and <b> are values so long that the log leaves them out of an update that keeps them. */
 static const char *enlarge(const char *text)
 {
     for (const char *letter = "ab"; *letter; letter++) {

@@ -15,8 +15,7 @@ void database_drop_triggers(database *db);
 /* Let a SQLite file be written while it is read. Servers always do. */
 void database_allow_writes_during_reads(database *db);
 
-/* Drop PostgreSQL's slots and publications, which outlive the schema, now and when the test ends.
- */
+/* Drop PostgreSQL's slots and publications, which outlive the schema, now and at the test's end. */
 void database_keep_free_of_slots(database *db);
 
 /* Make a login that has these rights on `items` and no others, and return it, not yet connected. */

@@ -74,8 +74,7 @@ void uninstall(fixture *f);
 /* Expect changes, written as for TRAIL, in an audit trail or a subscriber's view. */
 void expect_changes(database *db, const char *table, const char *changes);
 
-/* Expect what the target holds as current to be the ids and names of `items`, under any strategy.
- */
+/* Expect the target's current rows to be the ids and names of `items`, under any strategy. */
 void expect_target_to_follow(fixture *f);
 void load_and_follow(fixture *f);
 

@@ -25,8 +25,7 @@ typedef struct result {
 /* A test can have one database of each engine in each role. */
 typedef enum role { ROLE_SOURCE, ROLE_TARGET, ROLE_OTHER, ROLE_COUNT } role;
 
-/* Before any test: make the databases that the tests take turns in. Fails if a server is missing.
- */
+/* Before any test: make the databases that tests take turns in. Fails if a server is missing. */
 void databases_prepare(void);
 
 /* Return the path of a file in a folder that is removed when the test ends. */

@@ -46,8 +46,7 @@ void step_valid_at(fixture *f, const step *self);
 void allow_empty(fixture *f);
 void expect_a_clean_audit(fixture *f);
 
-/* Make these the source's rows, or those of one batch. A batch's rows are given without their day.
- */
+/* Make these the source's rows, or those of one batch. A batch's are given without their day. */
 void fixture_offer(fixture *f, const char *time, const char *rows);
 
 void fixture_rewind(fixture *f, const char *time);

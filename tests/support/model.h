@@ -62,8 +62,7 @@ void model_add(model *m, const observations *source);
 
 void model_rewind(model *m, size_t time);
 
-/* Overwrite the times from `from` up to `to`. If keyed, the source has each key at one time only.
- */
+/* Overwrite the times from `from` up to `to`. If keyed, the source has each key only once. */
 void model_overwrite(model *m, const observations *source, size_t from, size_t to, bool keyed);
 
 model_rows model_target(const model *m);

@@ -1,5 +1,4 @@
-/* Change sets and subscriptions. The set is called `shop`, and by default the subscription `feed`.
- */
+/* Change sets and subscriptions. The set is `shop`, and by default the subscription is `feed`. */
 #ifndef TESTS_PUBLISHING_H
 #define TESTS_PUBLISHING_H
 

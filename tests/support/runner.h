@@ -1,5 +1,4 @@
-/* Runs CUnit tests, each in a process of its own, so that a crash or a hang fails only that test.
- */
+/* Runs CUnit tests, each in its own process, so that a crash or a hang fails only that test. */
 #ifndef TESTS_RUNNER_H
 #define TESTS_RUNNER_H
 
@@ -37,8 +36,7 @@ void runner_set_note(const char *note);
 _Noreturn void fail(const char *format, ...) PRINTF_LIKE(1);
 _Noreturn void skip(const char *format, ...) PRINTF_LIKE(1);
 
-/* Release an object when the test ends, however it ends. The last deferred is the first released.
- */
+/* Release an object when the test ends, however it ends. The last deferred goes first. */
 void defer(void (*release)(void *object), void *object);
 
 /* In a process that a test has forked: what was deferred so far stays the parent's to release. */

@@ -29,9 +29,8 @@ typedef struct group {
     const char *name;
     const scenario *scenarios;
     size_t count;
-    void (*vary)(
-        settings *chosen); /* If set, changes the settings that each scenario starts with. */
-    route_set without;     /* Ways that this pass leaves out. */
+    void (*vary)(settings *chosen); /* If set, changes the settings of each scenario. */
+    route_set without;              /* Ways that this pass leaves out. */
 } group;
 
 #define GROUP(title, table) .name = (title), .scenarios = (table), .count = COUNT_OF(table)

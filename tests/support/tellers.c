@@ -40,8 +40,7 @@ typedef struct ledger {
     customer customers[CUSTOMERS];
 } ledger;
 
-/* Tellers have their own ranges of ids and lock one shared row at a time, so they never deadlock.
- */
+/* Tellers have their own ids and lock one shared row at a time, so they never deadlock. */
 typedef struct teller {
     const tellers *staff;
     database *db;
