@@ -225,7 +225,7 @@ static void ask_for_no_reader(fixture *f)
 {
     incload_pipeline_set_source_connections(fixture_pipeline(f), 0);
     expect_failure(incload_pipeline_run(f->pipeline, NULL, &last_error), INCLOAD_ERROR_USAGE,
-                   "readers");
+                   "source connections");
 }
 
 static void commit_to_the_file_after_its_snapshot(fixture *f)
