@@ -47,13 +47,14 @@ static bool is_large(il_cursor *cursor)
            NULL;
 }
 
-/* Comparing all of a table twice takes longer than loading it. A user who may list the open
+/* Comparing rows twice takes longer than loading them. A user who may list the open
  * transactions is spared that, if those that have written end soon. */
-static bool all_writers_end(il_cursor *cursor)
+static bool all_writers_end(il_cursor *cursor, unsigned patience)
 {
     il_sql sql = il_sql_within(&cursor->sql);
     il_rows open = {0};
-    for (unsigned waited = 0; waited < FIRST_LOAD_WAIT_MS; waited += CACHED_POLL_MS) {
+    for (unsigned waited = 0; waited <= patience; waited += CACHED_POLL_MS) {
+        il_pause(waited ? CACHED_POLL_MS : 0);
         il_rows now;
         il_let_value(&sql, "nonce", il_format(sql.cx, "%%%s%%", il_nonce(sql.cx)));
         if (!il_query(&sql, "$proven_writers", &now))
@@ -64,7 +65,6 @@ static bool all_writers_end(il_cursor *cursor)
             open = now;
         if (open.count == 1)
             return true;
-        il_pause(CACHED_POLL_MS);
     }
     il_forgive_refusal(sql.cx);
     return false;
@@ -126,7 +126,8 @@ bool il_late_watch(il_late *late)
     if (il_sql_has(&cursor->sql, "isolate_uncommitted") &&
         il_cursor_compare(cursor, late->new->floor, late->old->floor) > 0) {
         if (il_db_begin(cursor->sql.cx, db, IL_TO_PEEK) &&
-            (late->old->floor || !is_large(cursor) || !all_writers_end(cursor)))
+            !all_writers_end(cursor,
+                             !late->old->floor && is_large(cursor) ? FIRST_LOAD_WAIT_MS : 0))
             peek(late);
         il_db_rollback(db);
     }

@@ -52,6 +52,29 @@ static il_columns identifying_columns(il_merge *merge)
     return compared.count ? compared : merge->target->loaded;
 }
 
+static void bind_bound(il_sql *sql, const il_column *cursor, const char *name, const char *query)
+{
+    il_let_template(sql, name, query);
+    if (cursor && il_sql_has(sql, "needs_literal_bounds"))
+        il_let(sql, name,
+               il_literal(sql, cursor,
+                          il_query_text(sql, il_format(sql->cx, "SELECT $text($%s)", name))));
+}
+
+/* Rows above the target's last cursor cannot be there, and are spared the comparison. */
+static bool bind_fresh(il_merge *merge)
+{
+    il_sql *sql = &merge->sql;
+    const il_column *cursor =
+        il_target_column(merge->target, il_origin_chosen(merge->origin, merge->cursor));
+    if (!cursor || il_type_has(&cursor->type, IL_UNORDERED))
+        return false;
+    bind_bound(sql, cursor, "last",
+               "(SELECT MAX($cursor) FROM $target WHERE $slice AND $cursor >= $least)");
+    il_let_template(sql, "is_fresh", "$cursor > $last");
+    return true;
+}
+
 /* The target's rows that can equal a staged one. */
 static void bind_candidates(il_merge *merge)
 {
@@ -59,9 +82,8 @@ static void bind_candidates(il_merge *merge)
     il_column *cursor =
         il_target_column(merge->target, il_origin_chosen(merge->origin, merge->cursor));
     il_let_list(sql, "cursor", il_columns_of(cursor));
-    il_let_template(sql, "least", "(SELECT MIN($cursor) FROM $stage)");
-    if (cursor && il_sql_has(sql, "needs_literal_bounds"))
-        il_let(sql, "least", il_literal(sql, cursor, il_query_text(sql, "SELECT $text($least)")));
+    bind_bound(sql, cursor, "least", "(SELECT MIN($cursor) FROM $stage)");
+    il_let(sql, "is_fresh", "1 = 0");
     il_let_template(sql, "from_target",
                     "SELECT $columns, 1 AS incload_held FROM $target WHERE $slice");
     if (!cursor || il_type_has(&cursor->type, IL_UNORDERED))
@@ -72,6 +94,12 @@ static void bind_candidates(il_merge *merge)
                         " UNION ALL $from_target AND $cursor IS NULL");
     else
         il_let_template(sql, "candidates", "$from_target AND $cursor >= $least");
+}
+
+static bool insert(il_merge *merge, const char *rows)
+{
+    return il_insert_rows(merge, rows, merge->target->loaded, merge->on_insert,
+                          &merge->counts.rows[INCLOAD_ROWS_INSERTED]);
 }
 
 /* A batch replaces the rows that it brought before. */
@@ -89,9 +117,8 @@ static bool apply_batch(il_merge *merge)
                 : "$changed_if($undone($batch_of($target)))",
             &merge->absent);
     rows[INCLOAD_ROWS_DELETED] = merge->absent;
-    return il_insert_rows(merge, "$stage $s", merge->target->loaded, merge->on_insert,
-                          &rows[INCLOAD_ROWS_INSERTED]) &&
-           il_calendar_record(merge) && il_calendar_prune(merge, "1 = 1");
+    return insert(merge, "$stage $s") && il_calendar_record(merge) &&
+           il_calendar_prune(merge, "1 = 1");
 }
 
 static bool apply(il_merge *merge)
@@ -108,10 +135,12 @@ static bool apply(il_merge *merge)
         "        ROW_NUMBER() OVER (PARTITION BY $row_identity ORDER BY incload_held DESC)"
         "            AS incload_place,"
         "        SUM(incload_held) OVER (PARTITION BY $row_identity) AS incload_delivered"
-        "   FROM (SELECT $columns, 0 AS incload_held FROM $stage UNION ALL $candidates) both_sides) $s"
+        "   FROM (SELECT $columns, 0 AS incload_held FROM $stage"
+        "          WHERE CASE WHEN $is_fresh THEN 0 ELSE 1 END = 1 UNION ALL $candidates) both_sides) $s"
         " WHERE $s.incload_place > 2 * $s.incload_delivered";
-    return il_insert_rows(merge, may_repeat ? missing_rows : "$stage $s", merge->target->loaded,
-                          merge->on_insert, &merge->counts.rows[INCLOAD_ROWS_INSERTED]);
+    bool has_fresh = may_repeat && bind_fresh(merge);
+    return insert(merge, may_repeat ? missing_rows : "$stage $s") &&
+           (!has_fresh || insert(merge, "$stage $s WHERE $is_fresh"));
 }
 
 static bool adopt(il_merge *merge)

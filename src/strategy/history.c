@@ -42,75 +42,32 @@ static bool check_before_open_end(il_merge *merge)
     return il_ok(merge->sql.cx);
 }
 
-static il_columns opening(il_merge *merge, const char *start)
-{
-    il_sql *sql = &merge->sql;
-    il_columns own = il_columns_copy(sql->cx, merge->on_insert);
-    il_columns_add(sql->cx, &own,
-                   &(il_column){.name = merge->intervals.from.name, .expr = il_expand(sql, start)});
-    il_columns_add(
-        sql->cx, &own,
-        &(il_column){.name = merge->intervals.to.name, .expr = il_expand(sql, "$open_end")});
-    return il_with_flag(merge, own, true);
-}
-
 static bool shape(il_merge *merge, il_columns key)
 {
     if (!il_history_shape(merge, key))
         return false;
     merge->may_promote = merge->time && !merge->time_column;
-    merge->first_values = opening(merge, "$at");
+    merge->first_values = il_history_opening(merge, "$at");
     return il_ok(merge->sql.cx);
 }
 
-static bool open_versions(il_merge *merge, const char *rows)
+static bool has_one_row_a_key(il_merge *merge)
 {
-    return il_insert_rows(merge, rows, merge->target->loaded, opening(merge, "$s.incload_time"),
-                          &merge->counts.rows[INCLOAD_ROWS_INSERTED]);
+    return merge->time ||
+           !il_has_row(&merge->sql, "SELECT 1 FROM $stage GROUP BY $key HAVING COUNT(*) > 1");
 }
 
-/* With nothing before or after it, each row is simply an open version. */
-static bool start_history(il_merge *merge)
+static bool write_versions(il_merge *merge, bool is_new)
 {
-    return open_versions(merge, "$stage $s WHERE $s.incload_op = $op_put") &&
-           (merge->is_snapshot || !merge->reads_operations ||
-            il_exec(
-                &merge->sql,
-                "INSERT INTO $ledger ($key, incload_time, incload_op)"
-                " SELECT $key, incload_time, incload_op FROM $stage WHERE $removes_key(incload_op)"));
-}
-
-/* The everyday case, a snapshot after all others, has nothing to splice: versions close and open.
- */
-static bool extend_history(il_merge *merge)
-{
-    il_sql *sql = &merge->sql;
-    uint64_t *closed = &merge->counts.rows[INCLOAD_ROWS_DELETED];
-    uint64_t before = il_count_for_limit(merge, "$current");
-    uint64_t superseded = 0;
-    il_column end = {.name = merge->intervals.to.name, .expr = il_expand(sql, "$at")};
-    if (merge->intervals.inclusive)
-        end.expr = il_timeline_shift(&merge->timeline, end.expr, -1);
-    il_change closing = {
-        .table = "$target",
-        .rows = "$stage",
-        .where = "$current AND $removes_key($s.incload_op)",
-        .own = il_with_flag(merge, il_columns_plus(sql->cx, merge->on_update, il_columns_of(&end)),
-                            false)};
-    if (merge->absent || merge->reads_operations || merge->edited)
-        il_update_joined(merge, sql, &closing, closed);
-    closing.where = "$current AND (1 = 0$values[ OR $differs($target.#, $s.#)][])";
-    return il_check_delete_limit(merge, *closed, before) &&
-           il_update_joined(merge, sql, &closing, &superseded) &&
-           open_versions(merge,
-                         "$stage $s WHERE $s.incload_op = $op_put AND NOT EXISTS ("
-                         "SELECT 1 FROM $target t WHERE $key[t.# = $s.#][ AND ] AND $is_open(t))");
-}
-
-static bool only_extends(const il_merge *merge)
-{
-    return merge->is_snapshot && merge->calendar.is_last && merge->calendar.latest &&
-           !merge->rewinds && !merge->untracked.count && merge->has_key_index;
+    const il_calendar *calendar = &merge->calendar;
+    if (merge->rewinds || merge->untracked.count || !merge->has_key_index)
+        return il_splice(merge);
+    if (merge->is_snapshot)
+        return (!is_new && calendar->is_last && calendar->latest ? il_extend_by_snapshot
+                                                                 : il_splice)(merge);
+    bool may_extend =
+        !calendar->reloads && !merge->target->spread.is_spread && has_one_row_a_key(merge);
+    return (may_extend ? il_extend_by_delta : il_splice)(merge);
 }
 
 static bool stage_missing_keys(il_merge *merge)
@@ -166,10 +123,10 @@ static bool apply(il_merge *merge)
     bool is_new = !il_calendar_is_open(merge);
     if (!il_settle_duplicates(merge) || !il_check_key_spelling(merge) || !consult(merge, is_new))
         return false;
-    if (is_new && merge->target->is_empty && merge->time)
-        start_history(merge);
+    if (is_new && merge->target->is_empty && has_one_row_a_key(merge))
+        il_extend_nothing(merge);
     else if (stage_missing_keys(merge))
-        (!is_new && only_extends(merge) ? extend_history : il_splice)(merge);
+        write_versions(merge, is_new);
     return record(merge);
 }
 

@@ -315,6 +315,15 @@ bool il_batches_consult(il_merge *merge);
 /* Leaves in $stage what each key is to show, and in the ledger what it is not. */
 bool il_batches_pick_winners(il_merge *merge);
 
+/* ---- extend.c: each takes one staged row a key ---- */
+
+/* The library's columns of a version that is open from a time on, which is a template. */
+il_columns il_history_opening(il_merge *merge, const char *start);
+/* For an empty table; a snapshot after all others; and a delta, which is spliced if it is late. */
+bool il_extend_nothing(il_merge *merge);
+bool il_extend_by_snapshot(il_merge *merge);
+bool il_extend_by_delta(il_merge *merge);
+
 /* ---- history_shape.c and splice.c ---- */
 
 bool il_history_shape(il_merge *merge, il_columns key);

@@ -70,11 +70,11 @@ static const scenario hidden_rows[] = {
 /* The owner's triggers then see no row of the table. */
 static void publish_as_an_owner_who_is_shut_out(fixture *f)
 {
-    const database *login = database_add_login(f->source, "keeper", "ALL");
+    const database *login = database_add_login(f->source, "steward", "ALL");
     database_run(
         f->source,
-        "GRANT CREATE ON SCHEMA public TO keeper;\n"
-        "ALTER TABLE items OWNER TO keeper, ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY");
+        "GRANT CREATE ON SCHEMA public TO steward;\n"
+        "ALTER TABLE items OWNER TO steward, ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY");
     incload_db *db = open_db(login->connection);
     incload_change_set *set = new_change_set(db, "shop");
     incload_change_set_add_table(set, new_table(db, "items", NULL), INCLOAD_VALUES_NEW);
