@@ -22,6 +22,10 @@ static const incload_report *run_once(void)
     incload_run_free(load.run);
     load.run = incload_run_new();
     incload_run_add(load.run, load.pipeline);
+    if (!given[BEFORE_MERGE] && !given[AFTER_MERGE]) {
+        check(incload_run_complete(load.run, &load.error));
+        return incload_run_get_report(load.run, load.pipeline);
+    }
     check(incload_run_begin(load.run, &load.error));
     check(incload_run_extract(load.run, &load.error));
     execute_if_given(BEFORE_MERGE);

@@ -47,6 +47,8 @@ enum {
     IL_AS_DIGITS = 1 << 18,   /* written YYYYMMDD, or YYYYMMDDHHMMSS */
     IL_YEAR = 1 << 19,        /* other numbers than 0 and 1901 to 2155 are taken for short years */
     IL_LISTED = 1 << 20, /* the native type quotes its labels, and near misses are taken for them */
+    IL_MAKES_NO_BOUND =
+        1 << 21, /* a value may not come back from its literal, or not compare as it sorts */
 };
 
 typedef struct il_type {

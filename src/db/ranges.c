@@ -9,7 +9,7 @@ bool il_key_can_bound(il_columns key)
         bool is_plain = type->kind == IL_INT || il_type_is_string(type);
         bool is_exact = type->kind != IL_FLOAT && type->kind != IL_ANY &&
                         (type->kind != IL_OTHER || type->size);
-        if (il_type_has(type, IL_UNORDERED | IL_CAST) ||
+        if (il_type_has(type, IL_UNORDERED | IL_CAST | IL_MAKES_NO_BOUND) ||
             !(il_type_has(type, IL_LOOSE) ? is_plain : is_exact))
             return false;
     }

@@ -16,7 +16,7 @@ bool il_catalog_find_tables(il_sql *sql, const char *schema, const char *name, b
 
 static il_column read_column(il_sql *sql, const il_rows *rows, size_t row)
 {
-    enum { NAME, DECLARED, NOT_NULL, GENERATED, COLLATION, INEXACT, PORTABLE };
+    enum { NAME, DECLARED, NOT_NULL, GENERATED, COLLATION, INEXACT, PORTABLE, MAKES_NO_BOUND };
     const char *declared = il_rows_at(rows, row, DECLARED);
     il_column column = {
         .name = il_rows_at(rows, row, NAME),
@@ -28,6 +28,7 @@ static il_column read_column(il_sql *sql, const il_rows *rows, size_t row)
     column.type.collation = il_rows_at(rows, row, COLLATION);
     column.type.traits &= ~(uint32_t)IL_INEXACT;
     column.type.traits |= il_rows_int(rows, row, INEXACT) ? IL_INEXACT : 0;
+    column.type.traits |= il_rows_int(rows, row, MAKES_NO_BOUND) ? IL_MAKES_NO_BOUND : 0;
     if (!il_rows_int(rows, row, PORTABLE))
         column.type.home = NULL;
     return column;

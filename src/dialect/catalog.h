@@ -10,7 +10,8 @@ bool il_catalog_find_tables(il_sql *sql, const char *schema, const char *name, b
 
 /* Runs $list_columns and $list_key on $schema_name, $table_name and $relation, its quoted name as a
  * literal. The first gives (name, declared type, not null, 1 if generated or 2 if set on update,
- * collation clause, inexact, portable); the second (index, column) in the order of preference. */
+ * collation clause, inexact, portable, and optionally IL_MAKES_NO_BOUND); the second (index,
+ * column) in the order of preference. */
 bool il_catalog_describe(il_sql *sql, il_table *table);
 
 /* A name in DDL and the type that it stands for. A table of them ends with a NULL name. */

@@ -77,7 +77,9 @@ static const il_macro macros[] = {
      " IF(extra LIKE '%on update%', 2, COALESCE(generation_expression, '') <> ''),"
      "       CONCAT(' COLLATE ', collation_name),"
      "       collation_name NOT LIKE '%nopad_bin' AND collation_name NOT LIKE '%0900_bin',"
-     "       COALESCE(character_set_name LIKE 'utf8%', 1)"
+     "       COALESCE(character_set_name LIKE 'utf8%', 1),"
+     "       character_set_name NOT REGEXP '^(utf|latin1|ascii)'"
+     "       OR data_type = 'char' AND collation_name REGEXP 'nopad|0900'"
      "  FROM information_schema.columns"
      " WHERE table_schema = $schema_name AND table_name = $table_name"
      " ORDER BY ordinal_position",

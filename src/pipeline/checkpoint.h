@@ -26,14 +26,18 @@ bool il_checkpoints_give_up(il_load *load);
 bool il_checkpoints_discard(il_load *load);
 /* In place of running the transfer. */
 bool il_checkpoints_extract(il_load *load, il_transfer *transfer);
-/* After the commit. */
+/* Before the state is written; after the commit; and after a failure. */
+void il_checkpoints_conclude(il_load *load);
 bool il_checkpoints_publish(il_load *load);
+void il_checkpoints_doubt(il_load *load);
 
 /* Commits, and begins another transaction after @p work, which may be NULL. */
 bool il_checkpoints_pause(il_load *load, bool (*work)(il_load *), il_access access);
 
 /* ---- resume.c ---- */
 
+/* Whether the source itself tells which rows were written. */
+bool il_resume_is_exact(const il_load *load);
 /* What a later run needs to find the rows that have changed since this snapshot; NULL if it will
  * have to compare them all. */
 const char *il_resume_moment(il_load *load);

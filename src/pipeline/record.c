@@ -1,6 +1,5 @@
 /* The end of a load: its state, its log entry and its report, and what is tidied up afterwards. */
 #include "pipeline/load.h"
-#include "table/draft.h"
 
 bool il_load_save_position(il_load *load)
 {
@@ -53,8 +52,7 @@ bool il_load_save(il_load *load)
         .started = load->merge.started, .batch = load->merge.time, .counts = load->merge.counts};
     for (size_t i = 0; i < IL_STAGES; i++)
         il_stage_drop(&load->merge.stages[i]);
-    if (load->checkpoints.step && !il_draft_awaits_name(&load->merge.stages[IL_STAGE]))
-        load->state.checkpoint = NULL;
+    il_checkpoints_conclude(load);
     load->records = !load->is_dry && has_anything_to_record(load) && load->target.table.exists;
     bool only_moves_on =
         load->reading.plan.idle && load->state.bond.source && !load->pipeline->rebind;
@@ -130,6 +128,7 @@ void il_load_clean_up(il_load *load, bool committed)
         return;
     if (!load->target.db->session.facts.transactional_ddl && !load->target.partition.count)
         il_target_unbuild(&load->target);
+    il_checkpoints_doubt(load);
     if (!il_ok(load->cx))
         log_failure(load);
 }

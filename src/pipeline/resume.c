@@ -1,20 +1,22 @@
 /* Bringing the rows that an earlier run staged into line with this run's snapshot. */
-#include "base/number.h"
+#include "base/name.h"
 #include "capture/watermark.h"
 #include "lane/twins.h"
 #include "pipeline/load.h"
 #include "table/draft.h"
+#include "table/query.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-static bool has_row_versions(const il_load *load)
+bool il_resume_is_exact(const il_load *load)
 {
     return load->origin.table.versioned && il_sql_has(&load->origin.sql, "oldest_open");
 }
 
 const char *il_resume_moment(il_load *load)
 {
-    if (has_row_versions(load))
+    if (il_resume_is_exact(load))
         return il_query_text(&load->origin.sql, "SELECT $oldest_open");
     return load->pipeline->capture->watermark ? il_watermark_settled(&load->reading) : NULL;
 }
@@ -23,10 +25,10 @@ const char *il_resume_moment(il_load *load)
 static const char *changed_since(il_load *load, const char *moment)
 {
     il_sql sql = il_sql_within(&load->origin.sql);
-    if (!moment || !has_row_versions(load))
-        return moment && load->pipeline->capture->watermark
-                   ? il_watermark_since(&load->reading, moment)
-                   : NULL;
+    const incload_pipeline *pipeline = load->pipeline;
+    bool trusts_cursor = pipeline->capture->watermark && !pipeline->refresh && !pipeline->rebind;
+    if (!moment || !il_resume_is_exact(load))
+        return moment && trusts_cursor ? il_watermark_since(&load->reading, moment) : NULL;
     il_let_count(&sql, "then", strtoull(moment, NULL, 10));
     il_let(&sql, "table", load->origin.table.sql);
     il_let_list(&sql, "key", load->origin.table.key);
@@ -137,12 +139,38 @@ static bool remove_deleted(il_load *load, il_transfer *transfer)
     return il_ok(load->cx) && stage->rows == wanted;
 }
 
+/* SQL with no parenthesis calls no function and reads no table. */
+static bool may_look_elsewhere(il_context *cx, const char *text)
+{
+    static const char *const signs[] = {"(", "current_", "localtime", "utc_",        "user",
+                                        "@", "'now'",    "'today'",   "'yesterday'", "'tomorrow'"};
+    const char *lower = il_replace(cx, il_name_lower(cx, text ? text : ""), " in (", " in ");
+    for (size_t i = 0; i < IL_COUNT(signs); i++)
+        if (strstr(lower, signs[i]))
+            return true;
+    return il_query_mentions(cx, lower, "select") || il_query_mentions(cx, lower, "table");
+}
+
+/* Else a row can come, go or differ without having been written. */
+static bool rows_decide_alone(il_load *load)
+{
+    const il_origin *origin = &load->origin;
+    il_sql sql = il_table_scope(&origin->sql, &origin->table);
+    for (const il_computed *computed = origin->source->computed; computed;
+         computed = computed->next)
+        if (may_look_elsewhere(load->cx, computed->sql))
+            return false;
+    return !may_look_elsewhere(load->cx, origin->source->filter) &&
+           !(il_sql_has(&sql, "hides_rows") && il_query_int(&sql, "$hides_rows"));
+}
+
 bool il_resume(il_load *load, il_transfer *transfer, const char *moment)
 {
     const char *changed = changed_since(load, moment);
     bool is_current = changed ? declare_work_stages(load, transfer) &&
                                     replace_changed(load, transfer, changed) &&
-                                    remove_deleted(load, transfer)
+                                    remove_deleted(load, transfer) &&
+                                    (rows_decide_alone(load) || are_twins(load, transfer))
                               : are_twins(load, transfer);
     /* A keyed draft refuses rows that only a merge can judge. */
     if (transfer->stage->draft.is_keyed && il_failed_with(load->cx, INCLOAD_ERROR_DATA) &&

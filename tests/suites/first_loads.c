@@ -68,6 +68,18 @@ static void load_resumably(fixture *f)
     EXPECT(drafts(f).count == 0);
 }
 
+static void be_refused_resumably(fixture *f)
+{
+    resumable(f);
+    fixture_refuse(f, INCLOAD_ERROR_DATA, "name|NULL");
+}
+
+static void collate_names_exactly(fixture *f)
+{
+    database_run_with(f->source, "ALTER TABLE items MODIFY name CHAR(4) COLLATE # NOT NULL",
+                      f->route.source->exact_collation);
+}
+
 static void expect_little_to_be_read(fixture *f)
 {
     uint64_t read = incload_report_get_rows(f->report, INCLOAD_ROWS_READ);
@@ -174,6 +186,41 @@ static const scenario resumed[] = {
      {.key = "name", .sequence = "id", .filter = "id > 0"},
      {FILL(ROWS, "n, CASE WHEN n > 2000 THEN 2000 ELSE n END"), STARTS_ANEW,
       TARGET_SAYS("SELECT COUNT(*), MAX(id) FROM loaded", "2000,2400")}},
+    {"a bad row that is corrected with no new cursor",
+     EACH_ENGINE,
+     {.cursor = "id", .overlap = "5"},
+     {TARGET_TABLE("id INTEGER PRIMARY KEY, name VARCHAR(20) NOT NULL", ""),
+      FILL(ROWS, "n, NULLIF(n, 3)"), CALL(be_refused_resumably),
+      IN_SOURCE("UPDATE items SET name = 'mended' WHERE id = 3"), STARTS_ANEW, IS_A_COPY}},
+    {"a refresh does not trust the cursor",
+     EACH_ENGINE,
+     {.cursor = "stamp", .filter = "id > 0"},
+     {MANY_STAMPED, DIES, IN_SOURCE("UPDATE items SET name = 'b' WHERE id = 5"), REFRESH,
+      STARTS_ANEW, IS_A_COPY}},
+    {"a filter that reads another table",
+     EACH_ENGINE,
+     {.cursor = "stamp", .filter = "id NOT IN (SELECT id FROM barred)"},
+     {MANY_STAMPED, IN_SOURCE("CREATE TABLE barred (id INTEGER);\nINSERT INTO barred VALUES (5)"),
+      DIES, IN_SOURCE("UPDATE barred SET id = 6"), STARTS_ANEW,
+      TARGET_SAYS("SELECT id FROM loaded WHERE id IN (5, 6)", "5")}},
+    {"a key that compares in another order than it sorts",
+     EACH_ENGINE | TO_MARIADB,
+     {.algorithm = INCLOAD_REPLACE,
+      .definition = "id INTEGER NOT NULL, name CHAR(4) NOT NULL, PRIMARY KEY (name, id)"},
+     {CALL(collate_names_exactly),
+      FILL(ROWS, "n, ELT(n % 4 + 1, 'a', CONCAT('a', CHAR(9)), 'b', CONCAT('b', CHAR(10)))"),
+      STARTS_ANEW, IS_A_COPY}},
+    {"a key that does not come back from its literal",
+     EACH_ENGINE | TO_MARIADB,
+     {.algorithm = INCLOAD_APPEND,
+      .definition =
+          "id INTEGER NOT NULL, name VARCHAR(4) CHARACTER SET cp932 NOT NULL, PRIMARY KEY (name, id)"},
+     {FILL(ROWS, "n, ELT(n % 2 + 1, _cp932 X'8790', _cp932 X'81E0')"), STARTS_ANEW,
+      TARGET_SAYS("SELECT COUNT(DISTINCT id), COUNT(*) FROM loaded", "2400,2400")}},
+    {"a draft that the state has forgotten",
+     EACH_ENGINE,
+     {.cursor = "stamp", .filter = "id > 0"},
+     {MANY_STAMPED, DIES, IN_TARGET("DELETE FROM incload_state"), STARTS_ANEW, IS_A_COPY}},
     {"a view that waits for the table",
      EACH_ENGINE | TO_SQLITE,
      {.algorithm = INCLOAD_REPLACE, .filter = "id > 0"},
