@@ -105,7 +105,7 @@ static bool commit(incload_run *run)
     else if (!il_db_commit(cx, run->target))
         IL_EACH_LOAD (load, run)
             il_spread_explain_commit(&load->target.spread, cx);
-return il_run_each(run, il_checkpoints_publish);
+    return il_run_each(run, il_checkpoints_publish);
 }
 
 static bool acknowledge(incload_run *run)

@@ -268,7 +268,7 @@ static void change_the_source_after_its_snapshot(fixture *f)
     expect_rows("the target", rows_of_table(f->target, "loaded", NULL), before);
 }
 
-static void ask_for_no_reader(fixture *f)
+static void ask_for_no_connection(fixture *f)
 {
     incload_pipeline_set_source_connections(fixture_pipeline(f), 0);
     expect_failure(incload_pipeline_run(f->pipeline, NULL, &last_error), INCLOAD_ERROR_USAGE,
@@ -296,7 +296,7 @@ static const scenario scenarios[] = {
      ALL_PAIRS | NOT_FROM_POSTGRES,
      {.algorithm = INCLOAD_REPLACE},
      {MANY, CALL(read_over_three_connections), LOAD_COPY}},
-    {"a pipeline needs a reader", EACH_ENGINE | TO_SQLITE, DEFAULTS, {CALL(ask_for_no_reader)}},
+    {"a pipeline needs a reader", EACH_ENGINE | TO_SQLITE, DEFAULTS, {CALL(ask_for_no_connection)}},
     {"an attached file is read in the run's snapshot",
      EACH_ENGINE | TO_SQLITE,
      {.algorithm = INCLOAD_REPLACE},

@@ -38,8 +38,9 @@ static void create_state_from_its_ddl(fixture *f)
     for (size_t i = 0; i + 1 < statements.count; i++) {
         database_run_verbatim(administrator, statements.items[i]);
     }
-    expect_query(f->target, f->route.target->list_tables,
-                 "incload_digests; incload_format; incload_log; incload_rejects; incload_state; incload_watermarks");
+    expect_query(
+        f->target, f->route.target->list_tables,
+        "incload_digests; incload_format; incload_log; incload_rejects; incload_state; incload_watermarks");
 }
 
 /* The role may write the tables that exist, and make temporary ones, but no others. */

@@ -237,7 +237,8 @@ static const scenario views[] = {
      {.published = "name"},
      {CANNOT_ACTIVATE(NULL, "shop"), PUBLISH, CANNOT_ACTIVATE("id,stamp", "stamp"), BACKLOG("")}},
     /* MariaDB's TRUNCATE fires no trigger; only a pipeline, which counts the rows, notices it. */
-{"a view shows a truncation", EACH_ENGINE | FROM_POSTGRES,
+    {"a view shows a truncation",
+     EACH_ENGINE | FROM_POSTGRES,
      DEFAULTS,
      {
          PUT("1,ant"),
