@@ -9,11 +9,16 @@ static const il_macro macros[] = {
      "($1 >= $2 AND ($1 >= $3 OR $has_odd_time($1)) OR $1 IS NULL OR $1 < '1900-'"
      " OR ($1 >= '2 !' AND $1 < '200-'))",
      NULL},
-    {"has_odd_time", "substr($1, 11) GLOB '[^ T]*' OR substr($1, 12) GLOB '*[^0-9:.Z]*'", NULL},
+    {"has_odd_time",
+     "$1 NOT LIKE '__________ __:__:__' AND length($1) > 10"
+     " AND (substr($1, 11) GLOB '[^ T]*' OR substr($1, 12) GLOB '*[^0-9:.Z]*')",
+     NULL},
     /* The usual spelling is spared the tests for all others. */
     {"stamp_of",
      "CASE WHEN $1 GLOB '2[0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9] [0-9][0-9]:[0-9][0-9]:[0-9][0-9]'"
-     " THEN replace(replace(replace($1, '-', ''), ':', ''), ' ', '') ELSE $any_stamp_of($1) END",
+     " THEN replace(replace(replace($1, '-', ''), ':', ''), ' ', '')"
+     " WHEN $1 GLOB '2[0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9]' THEN replace($1, '-', '')"
+     " ELSE $any_stamp_of($1) END",
      NULL},
 
     {"update_joined",

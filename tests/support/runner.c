@@ -32,6 +32,7 @@ typedef struct deferred {
 static struct {
     int word_count;
     char **words;
+    unsigned long met; /* how many tests have had the words so far */
     CU_pSuite suite;
     test *first;
     test **end;
@@ -171,6 +172,13 @@ static void run_current_body(void)
     runner.current->body(runner.current->data);
 }
 
+/* The tests are dealt out in turn, so that the parts take about as long. */
+static bool falls_to_this_part(void)
+{
+    unsigned long parts = number_from_environment("INCLOAD_TEST_PARTS");
+    return parts == 0 || runner.met++ % parts + 1 == number_from_environment("INCLOAD_TEST_PART");
+}
+
 static bool is_chosen(const char *name)
 {
     for (int i = 0; i < runner.word_count; i++) {
@@ -178,7 +186,7 @@ static bool is_chosen(const char *name)
             return false;
         }
     }
-    return true;
+    return falls_to_this_part();
 }
 
 void runner_leave_out(const char *name, const char *variable)

@@ -10,7 +10,9 @@
 #define EXPECT(condition)                                                                          \
     ((condition) ? (void)0 : fail("%s:%d: expected %s", __FILE__, __LINE__, #condition))
 
-/* Start with the words that the name of a test must all hold for it to be run. */
+/* Start with the words that the name of a test must all hold for it to be run. With
+ * INCLOAD_TEST_PARTS=N, only part INCLOAD_TEST_PART of those is run, counting from 1.
+ */
 void runner_start(int word_count, char **words);
 
 /* Add a test. It gets its own copy of the name and of the size bytes at data. */
