@@ -9,7 +9,7 @@ il_columns il_lay_out(il_sql *sql, const il_layout *layout, il_table *table)
         [IL_FIELD_TIME] = {.kind = IL_TIMESTAMP, .scale = 6},
         [IL_FIELD_BYTES] = {.kind = IL_BINARY},
     };
-    for (size_t i = 0; layout->fields[i].name; i++) {
+    for (size_t i = 0; i < IL_COUNT(layout->fields) && layout->fields[i].name; i++) {
         il_column column =
             il_own_column(sql, layout->fields[i].name, types[layout->fields[i].type]);
         column.not_null = i < layout->key_width + layout->index_width;
