@@ -126,6 +126,7 @@ bool il_late_watch(il_late *late)
     if (il_sql_has(&cursor->sql, "isolate_uncommitted") &&
         il_cursor_compare(cursor, late->new->floor, late->old->floor) > 0) {
         if (il_db_begin(cursor->sql.cx, db, IL_TO_PEEK) &&
+            il_exec_if_known(&cursor->sql, "$get_listed") &&
             !all_writers_end(cursor,
                              !late->old->floor && is_large(cursor) ? FIRST_LOAD_WAIT_MS : 0))
             peek(late);

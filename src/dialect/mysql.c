@@ -20,6 +20,27 @@ static const il_macro macros[] = {
 
     {"update_joined", "UPDATE $joined JOIN $changed ON $joined_on SET $1 WHERE $joined_where",
      NULL},
+    /* That UPDATE visits each row twice, and the INSERT after it once more. This visits it once,
+     * but its count does not tell new rows from changed ones. */
+    {"upsert",
+     "$insert ON DUPLICATE KEY UPDATE $first_key[$target.# = IF($is_counted, $target.#, NULL)]"
+     "$values[, $target.# = $s.#][]",
+     NULL},
+    {"is_counted",
+     "(@incload_met := @incload_met + 1) + (@incload_changed := @incload_changed + $has_changed) > 0",
+     NULL},
+    {"start_counting", "SET @incload_met = 0, @incload_changed = 0", NULL},
+    {"counted", "SELECT $puts - @incload_met, @incload_changed", NULL},
+    /* A trigger would fire for the wrong event, and another unique index pick the wrong row. */
+    {"takes_upserts",
+     "SELECT (SELECT table_type = 'BASE TABLE' AND engine = 'InnoDB' FROM information_schema.tables"
+     "         WHERE table_schema = $schema_name AND table_name = $table_name)"
+     "   AND (SELECT MIN(index_name = 'PRIMARY' AND sub_part IS NULL)"
+     "          FROM information_schema.statistics"
+     "         WHERE table_schema = $schema_name AND table_name = $table_name AND non_unique = 0)"
+     "   AND NOT EXISTS (SELECT 1 FROM information_schema.triggers"
+     "         WHERE event_object_schema = $schema_name AND event_object_table = $table_name)",
+     NULL},
     {"assign", "$changed.$1 = $2", NULL},
     {"delete_joined",
      "DELETE $changed FROM $changed JOIN $joined ON $joined_on WHERE $joined_where", NULL},
@@ -51,6 +72,7 @@ static const il_macro macros[] = {
      "CAST(CONV(LEFT($hashed(CONCAT_WS(',', $digested[$digest_part($expr)])), 15), 16, 10) AS UNSIGNED)",
      NULL},
     {"isolate_uncommitted", "SET TRANSACTION ISOLATION LEVEL READ UNCOMMITTED", NULL},
+    {"get_listed", "START TRANSACTION WITH CONSISTENT SNAPSHOT", NULL},
     /* This needs PROCESS, and comes from a cache that only a pause of 0.1 s refreshes. */
     {"proven_writers",
      "SELECT IF(trx_mysql_thread_id = CONNECTION_ID(), 'own', trx_id)"

@@ -13,6 +13,9 @@ const il_macro il_mysql_server_macros[] = {
     {"shorten_waits", "SET innodb_lock_wait_timeout = $seconds", NULL},
     {"restore_waits", "SET innodb_lock_wait_timeout = DEFAULT", NULL},
 
+    /* It hides a table's triggers from a user who may not create any. */
+    {"takes_upserts", "SELECT 0", NULL},
+
     {"opens_temporary_once", "", NULL},
     /* Stored statistics lag behind a stage that has just been filled, and hide its index. */
     {"stage_options", " ENGINE=InnoDB STATS_PERSISTENT=0", NULL},

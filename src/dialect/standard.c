@@ -23,6 +23,7 @@
  *   list_schemas         query: every schema's name
  *   open_writers         query: the ids of other transactions that have written
  *   proven_writers       the same, with a row "own" that proves the list fresh; it may be refused
+ *   get_listed           makes a new transaction appear in that list
  *   zone_offset          query: the seconds by which $zone is ahead of UTC now; NULL if unknown
  *   cached_sequence      query: a sequence that feeds $column of $relation out of order
  *   hex(x)               bytes as hex digits, where the driver is slow to fetch them as bytes
@@ -59,6 +60,9 @@
  *                        a snapshot's moment, and the rows written since, within one era
  *   attach, attached, read_attached, file_version, names_own_schema, detach
  *                        reading another database's $file; see pipeline/attach.c
+ *   upsert               does $insert, but updates the rows whose keys exist, if the query
+ *                        takes_upserts allows. After start_counting and it, the query counted
+ *                        gives how many of the $puts rows were inserted, and how many updated
  *   analyze              refreshes the planner's knowledge of $stage
  *   tune_merge           sets the planner up for a stage that is small beside its target
  *   savepoint, undo, release

@@ -106,17 +106,48 @@ il_columns il_copied(il_merge *merge, il_columns columns)
     return copied;
 }
 
-bool il_insert_rows(il_merge *merge, const char *rows, il_columns columns, il_columns own,
-                    uint64_t *count)
+static il_sql insertion(const il_merge *merge, const char *rows, il_columns columns, il_columns own)
 {
     il_sql scope = il_sql_within(&merge->sql);
     il_let_template(&scope, "rows", rows);
     il_let_list(&scope, "copied", columns);
     il_let_list(&scope, "own", own);
-    return il_exec_counted(&scope,
-                           "INSERT $strictly INTO $target ($copied$own[, #][]) $keep_given_values"
-                           " SELECT $copied[$s.#]$own[, $expr][] FROM $rows",
-                           count);
+    il_let_template(&scope, "insert",
+                    "INSERT $strictly INTO $target ($copied$own[, #][]) $keep_given_values"
+                    " SELECT $copied[$s.#]$own[, $expr][] FROM $rows");
+    return scope;
+}
+
+bool il_insert_rows(il_merge *merge, const char *rows, il_columns columns, il_columns own,
+                    uint64_t *count)
+{
+    il_sql scope = insertion(merge, rows, columns, own);
+    return il_exec_counted(&scope, "$insert", count);
+}
+
+/* A row that will be updated is first offered as a new one, so it must have every column. */
+bool il_can_upsert(il_merge *merge)
+{
+    const il_table *table = &merge->target->table;
+    il_sql scope = il_table_scope(&merge->sql, table);
+    return il_sql_has(&scope, "upsert") && table->columns.count == merge->target->loaded.count &&
+           !merge->refers_to_itself && table->key.count == merge->key.count &&
+           il_columns_cover(merge->key, table->key) && il_query_int(&scope, "$takes_upserts");
+}
+
+bool il_upsert_rows(il_merge *merge)
+{
+    il_sql scope = insertion(merge, "$stage $s WHERE $s.incload_op = $op_put",
+                             merge->target->loaded, (il_columns){0});
+    il_rows counts;
+    il_let_list(&scope, "first_key", il_columns_of(merge->key.at));
+    il_let_template(&scope, "puts", "(SELECT COUNT(*) FROM $rows)");
+    if (!il_exec(&scope, "$start_counting") || !il_exec(&scope, "$upsert") ||
+        !il_query(&scope, "$counted", &counts))
+        return false;
+    merge->counts.rows[INCLOAD_ROWS_INSERTED] += (uint64_t)il_rows_int(&counts, 0, 0);
+    merge->counts.rows[INCLOAD_ROWS_UPDATED] += (uint64_t)il_rows_int(&counts, 0, 1);
+    return true;
 }
 
 bool il_delete_rows(il_merge *merge, const char *where, uint64_t *count)

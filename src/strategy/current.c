@@ -144,7 +144,6 @@ static bool flag_rows(il_merge *merge)
 static bool update_rows(il_merge *merge)
 {
     uint64_t *updated = &merge->counts.rows[INCLOAD_ROWS_UPDATED];
-    il_let_template(&merge->sql, "has_changed", "(1 = 0$values[ OR $differs($target.#, $s.#)][])");
     if (!merge->values.count && !is_soft(merge))
         return il_ok(merge->sql.cx);
     update(merge,
@@ -258,6 +257,9 @@ static bool apply(il_merge *merge)
         return insert_rows(merge, true);
     if (!update_doomed_rows(merge))
         return false;
+    il_let_template(&merge->sql, "has_changed", "(1 = 0$values[ OR $differs($target.#, $s.#)][])");
+    if (il_can_upsert(merge))
+        return il_upsert_rows(merge);
     if (merge->refers_to_itself) /* a row must exist before others refer to it */
         return insert_rows(merge, false) && update_rows(merge);
     if (!update_rows(merge))

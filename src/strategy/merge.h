@@ -254,6 +254,10 @@ il_columns il_with_flag(il_merge *merge, il_columns own, bool truth);
 bool il_insert_rows(il_merge *merge, const char *rows, il_columns columns, il_columns own,
                     uint64_t *count);
 
+/* Inserts the staged rows that are new and updates those where $has_changed, in one statement. */
+bool il_can_upsert(il_merge *merge);
+bool il_upsert_rows(il_merge *merge);
+
 /* Deletes the rows of the target's slice that meet a condition. */
 bool il_delete_rows(il_merge *merge, const char *where, uint64_t *count);
 
