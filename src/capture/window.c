@@ -128,7 +128,7 @@ static const char *bound(il_cursor *cursor, const char *text)
         il_record(cx, INCLOAD_ERROR_USAGE,
                   "the window's bound '%s' is not a value of its column %s", text,
                   cursor->column->name);
-    return value ? il_cursor_bound(cursor, value) : "NULL";
+    return value;
 }
 
 /* A row whose date cannot be placed would silently be in no range. */
@@ -153,10 +153,13 @@ static const char *condition_on(il_origin *origin, const il_column *column, cons
         (!wanted->has_undated && !check_spellings(&cursor)))
         return NULL;
     il_sql *sql = &cursor.sql;
-    il_let(sql, "from", wanted->from ? bound(&cursor, wanted->from) : "");
-    il_let(sql, "to", wanted->to ? bound(&cursor, wanted->to) : "");
-    il_let_template(sql, "after_start", wanted->from ? "$cursor >= $from" : "$cursor IS NOT NULL");
-    il_let_template(sql, "before_end", wanted->to ? "$cursor < $to" : "1 = 1");
+    const char *from = wanted->from ? bound(&cursor, wanted->from) : NULL;
+    const char *to = wanted->to ? bound(&cursor, wanted->to) : NULL;
+    il_let(sql, "near", il_cursor_near(&cursor, from));
+    il_let(sql, "from_start", il_cursor_from(&cursor, from));
+    il_let(sql, "to", to ? il_cursor_bound(&cursor, to) : "");
+    il_let_template(sql, "after_start", "$near AND $from_start");
+    il_let_template(sql, "before_end", to ? "$cursor < $to" : "1 = 1");
     return il_expand(sql, wanted->has_undated ? "($after_start AND $before_end OR $cursor IS NULL)"
                                               : "($after_start AND $before_end)");
 }

@@ -143,6 +143,12 @@ static bool still_answers(incload_db *db)
     return answers;
 }
 
+static bool set_up_own_session(il_context *cx, incload_db *db)
+{
+    il_sql sql = il_db_sql(cx, db);
+    return il_db_apply_settings(cx, db) && il_exec_if_known(&sql, "$tune_own_session");
+}
+
 bool il_db_connect(il_context *cx, incload_db *db, il_access access)
 {
     /* A new session would lack what the host set up in the old one. */
@@ -151,7 +157,7 @@ bool il_db_connect(il_context *cx, incload_db *db, il_access access)
     db->suspect = db->made_its_file = false;
     if (db->session.odbc.handle)
         return !db->stale || (il_db_identify(cx, db) && il_db_learn(cx, db));
-    if (open_handle(cx, db, access) && il_db_identify(cx, db) && il_db_apply_settings(cx, db) &&
+    if (open_handle(cx, db, access) && il_db_identify(cx, db) && set_up_own_session(cx, db) &&
         (!db->session.driver->unsound_remedy || il_db_check_sound(cx, db)) && il_db_learn(cx, db))
         return true;
     il_db_disconnect(db);

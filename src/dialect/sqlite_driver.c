@@ -174,6 +174,8 @@ static const il_macro macros[] = {
      "SELECT 'DROP TABLE IF EXISTS temp.sqlite_stat1'"
      " WHERE 'sqlite_stat1' NOT IN (SELECT name FROM sqlite_temp_master)",
      NULL},
+    /* Some builds wipe each page of a dropped stage, though its file has no name. */
+    {"tune_own_session", "PRAGMA temp.secure_delete = OFF", NULL},
     /* The driver's own transactions are deferred, and miss a rollback that SQLite makes itself. */
     {"begin_write", "BEGIN IMMEDIATE", NULL},
     {"begin_snapshot", "BEGIN", NULL},

@@ -5,6 +5,7 @@
  *   session_facts        query: identity, fingerprint, default schema
  *   session_zone         query: the time zone, before it is set to UTC; it becomes $zone
  *   session_saved        query: the statements that would restore the session's settings
+ *   tune_own_session     a setting that could not be restored, for connections that are not adopted
  *   session_is_sound     query: a line feed, if text reaches the server unchanged
  *   in_transaction       query: 1, or an error of class 25, if a transaction is open; it may open
  *                        one itself

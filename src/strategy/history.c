@@ -53,7 +53,7 @@ static bool shape(il_merge *merge, il_columns key)
 
 static bool has_one_row_a_key(il_merge *merge)
 {
-    return merge->time ||
+    return merge->time || (merge->key_is_unique && !merge->edited) ||
            !il_has_row(&merge->sql, "SELECT 1 FROM $stage GROUP BY $key HAVING COUNT(*) > 1");
 }
 

@@ -106,7 +106,9 @@ bool il_shape_key(il_merge *merge, il_columns *key)
 static void study_key(il_merge *merge, il_columns key)
 {
     /* Times and batches are respelled, so two that differ in the source may be one. */
-    merge->key_is_unique = il_columns_cover(key, key_of_source(merge)) && !merge->time_column &&
+    bool is_keyed_by_time =
+        merge->time_column && il_columns_find(merge->origin->table.key, merge->time_column->name);
+    merge->key_is_unique = il_columns_cover(key, key_of_source(merge)) && !is_keyed_by_time &&
                            !(merge->batch_column && merge->batch_column->type.kind != IL_DATE &&
                              merge->batch_column->type.kind != IL_INT);
     IL_EACH (column, merge->key) {
