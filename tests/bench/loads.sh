@@ -2,9 +2,10 @@
 # The loads that several cases share. The library fills library_orders, a baseline base_orders.
 
 # library_upsert SOURCE [FLAG...]: a watermark and an upsert, as a user would set them up.
+# The variable `into` can name another table.
 library_upsert() {
     with_peak_memory "$build/examples/sync" --target "$target_odbc" --table orders \
-        --into library_orders --strategy upsert --cursor updated_at --source "$@"
+        --into "${into:-library_orders}" --strategy upsert --cursor updated_at --source "$@"
 }
 
 hand_written() {
