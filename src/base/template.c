@@ -91,7 +91,14 @@ const char *il_quote_name(const il_sql *sql, const char *identifier)
 {
     il_buffer out = {0};
     add_quoted(&out, identifier, sql->syntax->quote, false);
-    return il_buffer_finish(sql->cx, &out);
+    const char *quoted = il_buffer_finish(sql->cx, &out);
+    if (sql->syntax->misreads_names && strstr(quoted, (char[]){'\\', sql->syntax->quote, '\0'}))
+        il_record(
+            sql->cx, INCLOAD_ERROR_UNSUPPORTED,
+            "the driver would misread the name %s, which has a backslash at its end or before "
+            "a quote; use another name, or MariaDB's driver",
+            identifier);
+    return quoted;
 }
 
 const char *il_quote_value(const il_sql *sql, const char *value)

@@ -25,6 +25,7 @@ typedef struct il_macro {
 typedef struct il_syntax {
     char quote;
     bool backslash_escapes;
+    bool misreads_names;       /* the driver thinks that a backslash escapes in a name, too */
     const il_macro *macros[6]; /* searched in order; any may be NULL */
 } il_syntax;
 

@@ -86,6 +86,7 @@ bool il_db_identify(il_context *cx, incload_db *db)
     session->syntax = (il_syntax){
         .quote = session->facts.quote,
         .backslash_escapes = session->driver->backslash_escapes,
+        .misreads_names = session->driver->misreads_names,
         .macros = {il_server_macros_for(cx, session->driver, session->facts.product),
                    session->dialect->macros, session->driver->macros, [5] = il_standard_macros},
     };

@@ -29,9 +29,27 @@ static const char *find_type(il_context *cx, const char *ddl, const il_column *c
     return found;
 }
 
+/* The default comes before a comment, so it is the line's first text. */
+static const char *enclose_default(il_context *cx, const char *line)
+{
+    static const char keyword[] = " DEFAULT ";
+    const char *found = strstr(line, " DEFAULT '");
+    const char *start = strchr(line, '\'');
+    if (!found || start != found + strlen(keyword))
+        return line;
+    const char *end = start;
+    while (end && *end == '\'') {
+        end = strchr(end + 1, '\'');
+        end = end ? end + 1 : NULL;
+    }
+    return end ? il_format(cx, "%.*s(%.*s)%s", (int)(start - line), line, (int)(end - start), start,
+                           end)
+               : line;
+}
+
 /* Binds $before and $after, the DDL on each side of the type, as literals; and $rest, what else the
  * type's line has. */
-static bool bind_ddl(il_sql *sql, const il_column *old)
+static bool bind_ddl(il_sql *sql, const il_column *old, const il_column *new)
 {
     il_rows rows;
     il_query(sql, "$table_ddl", &rows);
@@ -44,7 +62,9 @@ static bool bind_ddl(il_sql *sql, const il_column *old)
     size_t line = strcspn(after, "\n");
     il_let_value(sql, "before", il_copy_bytes(sql->cx, ddl, (size_t)(type - ddl)));
     il_let_value(sql, "after", after);
-    il_let(sql, "rest", il_copy_bytes(sql->cx, after, line - (line && after[line - 1] == ',')));
+    const char *rest = il_copy_bytes(sql->cx, after, line - (line && after[line - 1] == ','));
+    bool encloses = il_sql_has(sql, "encloses_defaults") && il_type_is_long(&new->type);
+    il_let(sql, "rest", encloses ? enclose_default(sql->cx, rest) : rest);
     return true;
 }
 
@@ -79,7 +99,7 @@ bool il_table_widen(const il_sql *outer, const il_table *table, const il_column 
     il_sql sql = il_table_scope(outer, table);
     il_let(&sql, "table", table->sql);
     il_let_name(&sql, "schema", table->schema ? table->schema : "");
-    bool ok = !il_sql_has(&sql, "table_ddl") || bind_ddl(&sql, old);
+    bool ok = !il_sql_has(&sql, "table_ddl") || bind_ddl(&sql, old, new);
     if (ok)
         ok = il_sql_has(&sql, "write_ddl") ? rewrite_ddl(&sql, old, new)
                                            : il_exec_text(&sql, il_expand_for(&sql, new, "$widen"));

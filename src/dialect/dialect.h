@@ -84,6 +84,7 @@ typedef struct il_driver {
     const il_macro *macros;
     const char *unsound_remedy; /* if even a connection that the library opens can change text */
     bool backslash_escapes;
+    bool misreads_names;     /* see il_syntax */
     bool reports_busy_early; /* it gives up on a lock at once, and the statement can be repeated */
     bool types_each_value;   /* so it needs IL_WRITE_ROWS */
     bool is_local;           /* its databases are files on this host */

@@ -331,6 +331,7 @@ const il_driver il_driver_myodbc = {
         "use the ANSI driver of MySQL's Connector/ODBC (libmyodbc*a.so), not the "
         "Unicode one",
     .backslash_escapes = true,
+    .misreads_names = true,
     .streaming = IL_STREAM_ALONE,
     .more_types = more_types,
     .read_type = read_type,

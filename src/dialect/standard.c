@@ -47,7 +47,7 @@
  *   temporary(name)      the name of a temporary table; with it create_temporary, and where they
  *                        are needed index_temporary and drop_temporary
  *   opens_temporary_once a mark: no statement may name a temporary table twice
- *   encloses_defaults    a mark: a column's default needs parentheses to be a date
+ *   encloses_defaults    a mark: a column's default needs parentheses to be a date or a long text
  *   lacks_arrays         a mark: parameter arrays go to the server row by row
  *   stage_options        in place of table_options, for a stage that is not temporary
  *   rename_table         renames $stage to $table_name, which is $renamed in full; with it

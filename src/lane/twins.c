@@ -87,7 +87,7 @@ static bool servers_hash_alike(const il_transfer *transfer, const il_select *hel
 {
     il_sql sql = il_db_sql(transfer->cx, transfer->source);
     if (transfer->feed || transfer->filter_count || !il_sql_has(&sql, "row_digest") ||
-        transfer->source->session.dialect != target->session.dialect)
+        memcmp(sql.syntax->macros, target->session.syntax.macros, sizeof sql.syntax->macros) != 0)
         return false;
     for (size_t i = 0; i < held->columns.count; i++)
         if (!il_same_text(transfer->select.columns.at[i].type.native,

@@ -309,8 +309,9 @@ bool il_target_build(il_target *target)
         il_exec(&scope, "$add_column($target, $definition)");
     }
     IL_EACH (old, target->widened)
-        il_table_widen(&scope, &target->table, old,
-                       il_columns_find(target->table.columns, old->name));
+        if (!il_ok(scope.cx) || !il_table_widen(&scope, &target->table, old,
+                                                il_columns_find(target->table.columns, old->name)))
+            return false;
     target->added = target->widened = (il_columns){0};
     if (target->table.exists)
         return il_ok(scope.cx);

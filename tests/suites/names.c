@@ -18,6 +18,11 @@ static void heed_padding_in_the_target(fixture *f)
                       f->route.target == &mysql ? "0900_ai" : "general_nopad");
 }
 
+static void expect_backslash_refusal(fixture *f)
+{
+    expect_failure(incload_pipeline_run(fixture_pipeline(f), NULL, &last_error), INCLOAD_ERROR_UNSUPPORTED, "backslash");
+}
+
 static const scenario for_both[] = {
     {"odd column names",
      ALL_LANES | GENERIC,
@@ -85,6 +90,13 @@ static const scenario for_one[] = {
      {
          INSERT("1,ant; 1,bee"),
          LOAD_COPY,
+     }},
+    {"a name that MySQL's driver would misread is refused",
+     EACH_ENGINE | ONLY_WITH_MYSQL,
+     {.into = "ends in \\"},
+     {
+         INSERT("1,ant"),
+         CALL(expect_backslash_refusal),
      }},
     {"quoted table names",
      EACH_ENGINE | GENERIC,

@@ -9,6 +9,9 @@
 /* The backslash comes last, where it would escape a closing quote. */
 #define MARKS "'\"`?$x$$:low--/*#%s{d[;)\n.\\"
 
+/* MySQL's driver cannot take a name that ends so, and names.c expects the refusal. */
+static const char *marks = MARKS;
+
 typedef struct story {
     const char *name;
     route_set routes;
@@ -23,7 +26,7 @@ typedef struct telling {
 
 static const char *odd(const char *start)
 {
-    return start ? text_format("%s%s", start, MARKS) : NULL;
+    return start ? text_format("%s%s", start, marks) : NULL;
 }
 
 static const char *as_name(const char *start)
@@ -165,6 +168,9 @@ static void tell(const void *data)
 {
     const telling *told = data;
     fixture *f = allocate(sizeof *f);
+    if (told->route.source == &mysql || told->route.target == &mysql) {
+        marks = MARKS "x";
+    }
     fixture_start(f, told->route, (settings){.capture = told->story->settings.capture});
     f->settings = with_odd_names(f, told->story->settings);
     in_source(f, text_format("CREATE TABLE <items> (<k> VARCHAR(40) %s, <v> VARCHAR(40),"
