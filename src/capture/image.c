@@ -151,6 +151,9 @@ static bool sample(il_reading *reading)
     image->is_built = f->reloads || next.deletes.count ||
                       il_has_row(&image->sql, "SELECT 1 FROM $source WHERE $is_pending");
     image->notes = write_increment(image, image->is_built ? &next : &last);
+    if (image->is_built && reading->origin->table.versioned &&
+        il_sql_has(&image->sql, "oldest_open"))
+        image->built_at = (uint64_t)il_query_int(&image->sql, "SELECT $oldest_open");
     return image->is_built ? il_image_build(image, &next) : il_ok(cx);
 }
 
@@ -238,7 +241,10 @@ static const char *note_overtaken(il_image *image, bool reads_latest)
         &sql, "overtaken",
         "SELECT $text(incload_version) FROM $1 incload_o WHERE EXISTS ("
         " SELECT 1 FROM $source WHERE $key[incload_o.# = $expr][ AND ] AND $is_overtaken(incload_o) AND $2)");
-    il_let_template(&sql, "listed", "$overtaken($increment, incload_o.incload_operation = 'U')");
+    il_let_count(&sql, "built_at", image->built_at);
+    il_let_template(&sql, "may_be_newer", image->built_at ? "$written_since($built_at)" : "1 = 1");
+    il_let_template(&sql, "listed",
+                    "$overtaken($increment, incload_o.incload_operation = 'U' AND $may_be_newer)");
     il_let_template(
         &sql, "unlisted",
         "$overtaken($delivered, $is_recent AND NOT $is_listed($key[incload_i.# = $expr][ AND ]))");

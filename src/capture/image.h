@@ -23,6 +23,7 @@ typedef struct il_image {
     il_sql sql;
     il_column version;
     const char *notes; /* of the increment that the position stands for */
+    uint64_t built_at; /* $oldest_open before this run built it; 0 if unknown */
     bool is_built;     /* by this run */
     bool is_missing;   /* and a dry run cannot install it */
     bool deletes_only; /* a listed key is not looked up */
