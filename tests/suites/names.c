@@ -20,7 +20,8 @@ static void heed_padding_in_the_target(fixture *f)
 
 static void expect_backslash_refusal(fixture *f)
 {
-    expect_failure(incload_pipeline_run(fixture_pipeline(f), NULL, &last_error), INCLOAD_ERROR_UNSUPPORTED, "backslash");
+    expect_failure(incload_pipeline_run(fixture_pipeline(f), NULL, &last_error),
+                   INCLOAD_ERROR_UNSUPPORTED, "backslash");
 }
 
 static const scenario for_both[] = {

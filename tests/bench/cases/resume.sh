@@ -10,7 +10,7 @@ load_until_killed() {
     {
         read -r -d $'\r' process
         while read -r -d $'\r' line; do
-            [[ $line =~ ([0-9]+)\ of\ about ]] && ((BASH_REMATCH[1] >= rows * 9 / 10)) || continue
+            [[ $line =~ ([0-9]+)\ of\ about && ${BASH_REMATCH[1]} -ge $((rows * 9 / 10)) ]] || continue
             kill -KILL "$process"
             echo "${BASH_REMATCH[1]}"
             return
