@@ -75,7 +75,8 @@ static bool bind_fresh(il_merge *merge)
     return true;
 }
 
-/* The target's rows that can equal a staged one. */
+/* The target's rows that can equal a staged one. With only a lower bound, a planner expects a third
+ * of the table, and scans it. */
 static void bind_candidates(il_merge *merge)
 {
     il_sql *sql = &merge->sql;
@@ -83,6 +84,8 @@ static void bind_candidates(il_merge *merge)
         il_target_column(merge->target, il_origin_chosen(merge->origin, merge->cursor));
     il_let_list(sql, "cursor", il_columns_of(cursor));
     bind_bound(sql, cursor, "least", "(SELECT MIN($cursor) FROM $stage)");
+    bind_bound(sql, cursor, "greatest", "(SELECT MAX($cursor) FROM $stage)");
+    il_let_template(sql, "is_in_range", "$cursor BETWEEN $least AND $greatest");
     il_let(sql, "is_fresh", "1 = 0");
     il_let_template(sql, "from_target",
                     "SELECT $columns, 1 AS incload_held FROM $target WHERE $slice");
@@ -90,10 +93,9 @@ static void bind_candidates(il_merge *merge)
         il_let_template(sql, "candidates", "$from_target");
     else if (il_has_row(sql, "SELECT 1 FROM $stage WHERE $cursor IS NULL"))
         il_let_template(sql, "candidates",
-                        "$from_target AND $cursor >= $least"
-                        " UNION ALL $from_target AND $cursor IS NULL");
+                        "$from_target AND $is_in_range UNION ALL $from_target AND $cursor IS NULL");
     else
-        il_let_template(sql, "candidates", "$from_target AND $cursor >= $least");
+        il_let_template(sql, "candidates", "$from_target AND $is_in_range");
 }
 
 static bool insert(il_merge *merge, const char *rows)
