@@ -228,19 +228,20 @@ static void add_partners(il_image *image)
     add_rows(image, "$is_listed($key[incload_i.# = $expr][ AND ])");
 }
 
-/* A row that changed again before it was read is not what the image says that the target has. If
- * its stamp stayed, it may change back, so the next run takes that version out of the image. */
+/* A row that changed again before it was read is not what the image says that the target has. It
+ * may change back, stamp and all, so the next run takes that version out of the image. A version
+ * is a digest that covers the key and the stamp. */
 static const char *note_overtaken(il_image *image, bool reads_latest)
 {
-    enum { MOST = 2000 };
+    enum { MOST = 50000 };
     il_sql sql = il_sql_within(&image->sql);
     il_buffer list = {0};
     il_rows rows = {0};
     il_let_count(&sql, "most", MOST + 1);
-    il_let_template(
-        &sql, "overtaken",
-        "SELECT $text(incload_version) FROM $1 incload_o WHERE EXISTS ("
-        " SELECT 1 FROM $source WHERE $key[incload_o.# = $expr][ AND ] AND $is_overtaken(incload_o) AND $2)");
+    il_let_template(&sql, "overtaken",
+                    "SELECT $text(incload_version) FROM $1 incload_o WHERE EXISTS ("
+                    " SELECT 1 FROM $source WHERE $key[incload_o.# = $expr][ AND ]"
+                    " AND incload_o.incload_version <> $version AND $2)");
     il_let_count(&sql, "built_at", image->built_at);
     il_let_template(&sql, "may_be_newer", image->built_at ? "$written_since($built_at)" : "1 = 1");
     il_let_template(&sql, "listed",

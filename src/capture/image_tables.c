@@ -83,9 +83,6 @@ bool il_image_name(il_image *image, il_reading *reading, const char *id)
         return false;
     il_column marks[] = {stamp_column(image), image->version};
     il_let_list(sql, "marks", il_columns_copy(cx, (il_columns){marks, IL_COUNT(marks)}));
-    il_let_list(sql, "stamp", il_columns_copy(cx, il_columns_of(&marks[0])));
-    il_let_template(sql, "is_overtaken",
-                    "$stamp[NOT ($differs($1.#, $expr))] AND $1.incload_version <> $version");
     il_let_template(
         sql, "matches",
         "$key[$1.# = $expr][ AND ] AND CASE $marks[WHEN $differs($1.#, $expr) THEN 0 ][]ELSE 1 END = 1");

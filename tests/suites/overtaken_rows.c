@@ -1,4 +1,5 @@
-/* Rows that change between the building of an image's increment and its reading, at one stamp. */
+/* Rows that change between the building of an image's increment and its reading, and change back.
+ */
 #include "suites.h"
 
 #include "support/changes.h"
@@ -25,9 +26,9 @@ static void step_overtake(fixture *f, const step *self)
             " AS $$ BEGIN <write>; RETURN NULL; END $$;\n"
             "CREATE TRIGGER overtake AFTER UPDATE ON # EXECUTE FUNCTION overtake()";
     }
-    database_run_with(
-        f->source, text_replace(trigger, "<write>", "UPDATE items SET name = 'cat' WHERE id = 1"),
-        control_table_of(f, self->text));
+    const char *write = text_format("UPDATE items SET name = 'cat'%s WHERE id = 1", self->detail);
+    database_run_with(f->source, text_replace(trigger, "<write>", write),
+                      control_table_of(f, self->text));
 }
 
 static void change_back(fixture *f)
@@ -35,7 +36,7 @@ static void change_back(fixture *f)
     expect_query(f->source, "SELECT name FROM items WHERE id = 1", "cat");
     database_run(f->source, f->route.source == &postgres ? "DROP FUNCTION overtake CASCADE"
                                                          : "DROP TRIGGER overtake");
-    database_run(f->source, "UPDATE items SET name = 'bee' WHERE id = 1");
+    database_run(f->source, "UPDATE items SET name = 'bee', stamp = '@now' WHERE id = 1");
 }
 
 static void step_job(fixture *f, const step *self)
@@ -48,7 +49,8 @@ static void step_job(fixture *f, const step *self)
 }
 
 /* The first item becomes `cat` once that table's next increment is built, and later `bee`. */
-#define OVERTAKE_AFTER(table) STEP(step_overtake, .text = (table))
+#define OVERTAKE_AFTER(table) STEP(step_overtake, .text = (table), .detail = "")
+#define RESTAMP_AFTER(table) STEP(step_overtake, .text = (table), .detail = ", stamp = '@now+5'")
 #define CHANGE_BACK CALL(change_back)
 #define JOB(rows) STEP(step_job, .text = (rows))
 #define PARTS IN_SOURCE("CREATE TABLE parts (id INTEGER PRIMARY KEY, stamp @STAMP)")
@@ -79,6 +81,21 @@ static const scenario scenarios[] = {
      DEFAULTS,
      {PARTS, PUT("1,bee"), JOB("1,bee"), IN_SOURCE("INSERT INTO parts VALUES (1, '@now')"),
       OVERTAKE_AFTER("parts"), JOB("1,cat"), CHANGE_BACK, JOB("1,bee")}},
+    {"its stamp changes back too",
+     EACH_ENGINE,
+     DEFAULTS,
+     {PUT("1,ant; 2,dog"), LOAD_COPY, RENAME(1, "bee"), RESTAMP_AFTER("items"),
+      LOAD("1,cat; 2,dog"), CHANGE_BACK, LOAD("1,bee; 2,dog"), LOAD_NOTHING}},
+    {"so it does in a trail",
+     EACH_ENGINE,
+     {AUDIT_TRAIL},
+     {PUT("1,ant"), FOLLOWS, RENAME(1, "bee"), RESTAMP_AFTER("items"), TRAIL("1: S ant"),
+      CHANGE_BACK, TRAIL("1: S ant, U bee"), LOAD_NOTHING}},
+    {"and in a job, where no increment had the row",
+     EACH_ENGINE,
+     DEFAULTS,
+     {PARTS, PUT("1,bee"), JOB("1,bee"), IN_SOURCE("INSERT INTO parts VALUES (1, '@now')"),
+      RESTAMP_AFTER("parts"), JOB("1,cat"), CHANGE_BACK, JOB("1,bee")}},
 };
 
 void add_overtaken_row_tests(void)
