@@ -180,10 +180,10 @@ static bool advance(il_context *cx, il_part *part)
     il_let(&sql, "wanted", il_spans_condition(&sql, il_spans_take(&s->wanted), "c.incload_order"));
     il_let(&sql, "unwanted",
            reading->appetite->trail || needs_old_rows(reading) ? "'R'" : "'R', 'O'");
-    part->from = il_origin_stand_in(
-        reading->origin, cx, s->given.columns,
-        il_expand(&sql,
-                  "FROM $changes c WHERE $wanted AND c.incload_operation NOT IN ($unwanted)"));
+    part->from = il_origin_stand_in(reading->origin, cx, s->given.columns,
+                                    il_expand(&sql,
+                                              "FROM $changes c WHERE $wanted AND $happened"
+                                              " AND c.incload_operation NOT IN ($unwanted)"));
     return il_ok(cx);
 }
 
@@ -257,10 +257,6 @@ static bool plan(il_reading *reading)
         !il_recorder_survey(&s->recorder, s->wanted, &survey) ||
         !il_follower_audit(f, &s->recorder, &survey))
         return false;
-    if (!f->reloads && il_recorder_has_false_deletes(&s->recorder, &survey)) {
-        f->reloads = true;
-        il_follower_audit(f, &s->recorder, &survey);
-    }
     if (survey.rows && il_follower_reads_changes(f))
         add_changes(s, &survey);
     const char *notes = il_note_add(cx, NULL, "subscriber", s->nonce);

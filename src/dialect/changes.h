@@ -22,7 +22,8 @@
  * conditions that say which other rows are wanted. The `expr` of a published column is a literal of
  * a comma and its name.
  *
- *   order_column         the definition of incload_order, after create_order has made its $numbers
+ *   order_column         the definition of incload_order and of the dialect's own columns, after
+ *                        create_order has made its $numbers
  *   change_time          the present, in a trigger
  *   hold_writers         keeps the table's writers out until the transaction ends
  *   replace_view         instead of DROP and CREATE VIEW, where that would lose the grants
@@ -36,17 +37,17 @@
  *                        the macros that go with it
  *   cascade_trigger      where cascades fire no trigger: one on $parent, before $event, that takes
  *                        the $steps; publish/cascades.c has the macros that go with it
- *   count_guards         query: what is_sound compares with $guards
- *   is_sound             whether the triggers are there and complete
- *   create_checker       puts that into a function, where a view could not see the triggers; it
- *                        follows drop_checker
- *   incarnation          text that changes when rows may have come or gone with no trigger
- *   list_meanings        query: words, of which one goes when an ALTER may have changed the values
- *                        of the columns $named
- *   list_strays          query: statements that drop the triggers that a renamed table took along
- *   list_collations      query: a clause for each of $texts, where their types lack it
- *   own_equality         query: the operator for $column, if a trigger would not find it
- *   hides_rows           query: 1 if this user is shown only some of the rows
+ *   happened             with it: whether the change row `c` is one that readers are to see
+ *   list_hurdles         where an ignored update fires its trigger, a query: (kind, name, column)
+ * of what it can run into; publish/hurdles.c has the macros that go with it count_guards query:
+ * what is_sound compares with $guards is_sound             whether the triggers are there and
+ * complete create_checker       puts that into a function, where a view could not see the triggers;
+ * it follows drop_checker incarnation          text that changes when rows may have come or gone
+ * with no trigger list_meanings        query: words, of which one goes when an ALTER may have
+ * changed the values of the columns $named list_strays          query: statements that drop the
+ * triggers that a renamed table took along list_collations      query: a clause for each of $texts,
+ * where their types lack it own_equality         query: the operator for $column, if a trigger
+ * would not find it hides_rows           query: 1 if this user is shown only some of the rows
  *   truncates_silently   exists where TRUNCATE fires no trigger; with it count_up_to(n), a query
  *                        for the number of rows in $table, or n if there are more
  *   ids_in_gaps          query: the `id` of the change rows that lie in the $gaps

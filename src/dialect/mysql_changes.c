@@ -54,7 +54,10 @@ const il_macro il_mysql_changes[] = {
     /* AUTO_INCREMENT would have each UPDATE and DELETE lock the change table until it ends, which
      * deadlocks writers that did not before. */
     {"create_order", "CREATE SEQUENCE IF NOT EXISTS $numbers", NULL},
-    {"order_column", "incload_order bigint NOT NULL DEFAULT NEXTVAL($numbers) PRIMARY KEY", NULL},
+    {"order_column", "incload_order bigint NOT NULL $numbered PRIMARY KEY, incload_cascade bigint",
+     NULL},
+    {"numbered", "DEFAULT NEXTVAL($numbers)", NULL},
+    {"last_number", "LASTVAL($numbers)", NULL},
     /* The start of the statement may lie before the commit of the row's previous writer. */
     {"change_time",
      "UTC_TIMESTAMP(6) + INTERVAL TIMESTAMPDIFF(MICROSECOND, NOW(6), SYSDATE(6)) MICROSECOND",
@@ -67,23 +70,23 @@ const il_macro il_mysql_changes[] = {
     /* Nothing tells one ALTER from another. */
     {"list_meanings",
      "SELECT UNIX_TIMESTAMP(create_time) FROM information_schema.tables"
-     " WHERE table_schema = $schema_name AND table_name = $table_name",
+     " WHERE $is_the_table",
      NULL},
     {"trigger_name", "$name", NULL},
     {"names_have_schemas", "", NULL},
-    /* What an ALTER can cause: a table or column that is gone, or a value that no longer fits. */
+    /* What an ALTER can cause: a table or column that is gone, or a value that no longer fits. And
+     * a parent table that the publisher may not read. */
     {"guarded",
      "FOR EACH ROW BEGIN"
      " DECLARE incload_at DATETIME(6) DEFAULT $change_time;"
      " DECLARE incload_names LONGTEXT CHARACTER SET utf8mb4;"
-     " DECLARE EXIT HANDLER FOR 1054, 1146, 1264, 1265, 1267, 1292, 1366, 1367, 1406, 1411, 1416,"
+     " DECLARE EXIT HANDLER FOR 1054, 1142, 1143, 1146, 1264, 1265, 1267, 1292, 1366, 1367, 1406, 1411, 1416,"
      " 1525, 3140, 4025, 4078, 4079 $record_mark('R'); $1; END",
      NULL},
-    {"recorded",
+    {"record",
      "INSERT INTO $changes (incload_operation, incload_changed_at, incload_user, incload_changed,"
-     " $published)",
+     " $published) VALUES ($2, incload_at, USER(), incload_names, $published[$1.#])",
      NULL},
-    {"record", "$recorded VALUES ($2, incload_at, USER(), incload_names, $published[$1.#])", NULL},
     {"trigger_a",
      "CREATE TRIGGER $trigger_a_name AFTER INSERT ON $table $guarded($record(NEW, 'I'))", NULL},
     {"trigger_b",
@@ -92,7 +95,8 @@ const il_macro il_mysql_changes[] = {
      NULL},
     {"on_update",
      "SET incload_names = SUBSTR(CONCAT($published[IF($differs(OLD.#, NEW.#), $expr, '')]), 2);"
-     " IF incload_names <> '' AND $has_key AND $was_ignored THEN DO 0;"
+     " IF incload_names <> '' AND ($was_ignored) THEN DO 0;"
+     "$keyless[ ELSEIF incload_names <> '' AND ($is_doubtful) THEN $record_mark('R');][]"
      " ELSEIF false$identity[ OR $differs(OLD.#, NEW.#)][]"
      " THEN $record(OLD, 'D'); $record(NEW, 'I');"
      " ELSEIF incload_names <> '' THEN"
@@ -101,19 +105,69 @@ const il_macro il_mysql_changes[] = {
      " END IF",
      NULL},
     /* UPDATE IGNORE fires the trigger for a row that it leaves as it was. */
-    {"was_ignored",
-     "EXISTS (SELECT 1 FROM $table incload_t WHERE true$key[ AND incload_t.# = OLD.#][]"
-     "  $published[AND NOT ($differs(incload_t.#, OLD.#))][ ] LOCK IN SHARE MODE)",
+    {"row_remains", "EXISTS ($find_row(=, OLD) LOCK IN SHARE MODE)", NULL},
+    {"find_row",
+     "SELECT 1 FROM $table incload_t WHERE true$hurdle[ AND incload_t.# $1 $2.#][]"
+     "  $published[AND NOT ($differs(incload_t.#, $2.#))][ ]",
+     NULL},
+    {"list_hurdles",
+     "SELECT IF(column_name IS NULL, 'expression', 'unique'),"
+     "       CONCAT(column_name IS NULL, index_name), column_name, seq_in_index $unique_parts"
+     " UNION ALL SELECT 'referred', CONCAT(2, constraint_schema, '.', constraint_name),"
+     "       referenced_column_name, ordinal_position FROM information_schema.key_column_usage"
+     " WHERE referenced_table_schema = $schema_name AND referenced_table_name = $table_name"
+     " UNION ALL SELECT 'partition', '3', column_name, ordinal_position"
+     "  FROM information_schema.columns WHERE $is_the_table AND INSTR(($partitioning), column_name)"
+     " ORDER BY 2, 4",
+     NULL},
+    {"is_the_table", "table_schema = $schema_name AND table_name = $table_name", NULL},
+    {"unique_parts", "FROM information_schema.statistics WHERE $is_the_table AND non_unique = 0",
+     NULL},
+    {"partitioning",
+     "SELECT MIN(partition_expression) FROM information_schema.partitions"
+     " WHERE $is_the_table AND partition_method REGEXP 'RANGE|LIST'",
+     NULL},
+    {"hurdle_changes", "($hurdle[NOT ($exact_text(OLD.#) <=> $exact_text(NEW.#))][ OR ])", NULL},
+    {"has_no_null", "($hurdle[$1.# IS NOT NULL][ AND ])", NULL},
+    /* The new row is sought without a lock, as a writer always sees its own. */
+    {"is_not_unique",
+     "$hurdle_changes AND IF($has_no_null(OLD), $row_remains,"
+     " $has_no_null(NEW) AND NOT EXISTS ($find_row(=, NEW)))",
+     NULL},
+    {"has_no_partition", "$hurdle_changes AND NOT EXISTS ($find_row(<=>, NEW))", NULL},
+    {"has_no_parent",
+     "@@foreign_key_checks AND $hurdle_changes AND $has_no_null(NEW) AND NOT EXISTS (SELECT 1"
+     " FROM $parent incload_p WHERE $hurdle[incload_p.$expr = NEW.#][ AND ] LOCK IN SHARE MODE)",
+     NULL},
+    /* What remains may be a twin of the row, if the index is not unique. */
+    {"may_be_held", "$hurdle_changes AND $row_remains", NULL},
+    /* Afterwards, a twin that was in the way could not be told from the new row. */
+    {"note_taken",
+     "CREATE TRIGGER $trigger_d_name BEFORE UPDATE ON $table $guarded(SET $memo = $taken)", NULL},
+    {"is_taken",
+     "NOT $has_no_null(OLD) AND $hurdle_changes"
+     " AND EXISTS (SELECT 1 FROM $table incload_t WHERE $hurdle[incload_t.# = NEW.#][ AND ])",
      NULL},
     {"cascade_trigger",
      "CREATE TRIGGER $trigger BEFORE $event ON $parent"
-     " $guarded(IF @@foreign_key_checks THEN $steps END IF)",
+     " $guarded(SET $memo = NULL; IF @@foreign_key_checks THEN $steps END IF)",
+     NULL},
+    {"confirm_cascade",
+     "CREATE TRIGGER $trigger AFTER DELETE ON $parent $guarded(IF $memo IS NOT NULL THEN"
+     " UPDATE $changes SET incload_operation = 'C' WHERE incload_order = $memo; END IF)",
+     NULL},
+    {"happened",
+     "c.incload_operation NOT IN ('P', 'C') AND (c.incload_cascade IS NULL OR 'C' = ("
+     "SELECT head.incload_operation FROM $changes head WHERE head.incload_order = c.incload_cascade))",
      NULL},
     {"are_children", "$link[$alias.# = OLD.$expr][ AND ]", NULL},
     {"link_changes", "$link[NOT ($exact_text(OLD.$expr) <=> $exact_text(NEW.$expr))][ OR ]", NULL},
     /* Without the lock these would read the writer's snapshot, which the cascade does not. */
     {"cascade_deletes",
-     "$recorded SELECT 'D', incload_at, USER(), NULL, $published[incload_0.#]"
+     "IF $memo IS NULL AND EXISTS (SELECT 1 FROM $descendants WHERE $are_children LOCK IN SHARE MODE)"
+     " THEN $record_mark('P'); SET $memo = $last_number; END IF;"
+     " INSERT INTO $changes (incload_operation, incload_changed_at, incload_user, incload_cascade,"
+     " $published) SELECT 'D', incload_at, USER(), $memo, $published[incload_0.#]"
      " FROM $descendants WHERE $are_children LOCK IN SHARE MODE; ",
      NULL},
     {"cascade_spoils",
@@ -122,7 +176,14 @@ const il_macro il_mysql_changes[] = {
      NULL},
     {"count_guards",
      "SELECT 0$ancestors[ + (SELECT COUNT(*) FROM information_schema.referential_constraints"
-     " WHERE $expr AND CONCAT(delete_rule, update_rule) REGEXP 'CASCADE|SET')][]",
+     " WHERE $expr AND CONCAT(delete_rule, update_rule) REGEXP 'CASCADE|SET')][]"
+     "$keyless[ + $hurdles_print][]",
+     NULL},
+    {"hurdles_print",
+     "(SELECT COALESCE(SUM(CRC32(CONCAT(index_name, column_name))), 0) $unique_parts)"
+     " + (SELECT COALESCE(SUM(CRC32(CONCAT(column_name, referenced_table_name))), 0)"
+     "      FROM information_schema.key_column_usage WHERE $is_the_table)"
+     " + COALESCE(CRC32(($partitioning)), 0)",
      NULL},
     {"is_sound",
      "0$triggered[ + (SELECT COUNT(*) FROM information_schema.triggers"
@@ -135,11 +196,11 @@ const il_macro il_mysql_changes[] = {
     /* Partitions are dropped, exchanged and truncated without a word. */
     {"incarnation",
      "SELECT SUM(CRC32(CONCAT(partition_name, create_time))) FROM information_schema.partitions"
-     " WHERE table_schema = $schema_name AND table_name = $table_name",
+     " WHERE $is_the_table",
      NULL},
     {"is_followable",
      "SELECT table_type <> 'VIEW' AND $engine_rolls_back FROM information_schema.tables t"
-     " WHERE table_schema = $schema_name AND table_name = $table_name",
+     " WHERE $is_the_table",
      NULL},
     {"truncates_silently", "", NULL},
     {"count_up_to", "SELECT COUNT(*) FROM (SELECT 1 FROM $table LIMIT $1) some_rows", NULL},

@@ -36,7 +36,8 @@ const il_macro il_mysql_server_macros[] = {
 
     /* It has no sequences, and by default its AUTO_INCREMENT locks no table. */
     {"create_order", "DO 0", NULL},
-    {"order_column", "incload_order bigint NOT NULL AUTO_INCREMENT PRIMARY KEY", NULL},
+    {"numbered", "AUTO_INCREMENT", NULL},
+    {"last_number", "LAST_INSERT_ID()", NULL},
     /* The catalog heeds the rights of a function's owner, and not those of a view's. */
     {"drop_checker", "DROP FUNCTION IF EXISTS $watch", NULL},
     {"create_checker", "CREATE FUNCTION $watch() RETURNS int READS SQL DATA RETURN $is_sound",

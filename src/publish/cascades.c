@@ -1,7 +1,10 @@
 /* Where cascades fire no trigger, the tables that they start from get one.
  *
  * Rows that a chain of cascading deletes is about to remove are recorded as deleted. Whatever else
- * a foreign key may do to them, such as an update or a cascade in a circle, asks for a reload. */
+ * a foreign key may do to them, such as an update or a cascade in a circle, asks for a reload.
+ *
+ * The delete can still be called off. So those rows point to a head, which is written as P before
+ * them and becomes C after the parent's row has gone. Readers ask whether a row $happened. */
 #include "publish/recorder.h"
 
 #include "db/references.h"
@@ -22,10 +25,12 @@ typedef struct rung {
 typedef struct parent {
     il_table table;
     const char *steps[2]; /* before a delete, and before an update */
+    bool records_deletes;
     struct parent *next;
 } parent;
 
 typedef struct climb {
+    const il_recorder *recorder;
     il_sql *sql;
     parent *parents;
     il_columns ancestors;
@@ -41,8 +46,9 @@ static void note_table(il_sql *sql, il_columns *list, const il_table *table, con
                        &(il_column){.name = table->sql, .expr = il_expand(&scope, condition)});
 }
 
-static void add_step(climb *c, const il_table *table, bool on_update, const char *step)
+static void add_step(climb *c, const rung *r, bool on_update, const char *step)
 {
+    const il_table *table = r->table;
     parent *p = c->parents;
     while (p && !il_same_text(p->table.sql, table->sql))
         p = p->next;
@@ -50,6 +56,8 @@ static void add_step(climb *c, const il_table *table, bool on_update, const char
         *p = (parent){.table = *table, .next = c->parents};
         c->parents = p;
     }
+    if (p)
+        p->records_deletes |= r->deletes_are_exact;
     if (p && !(p->steps[on_update] && strstr(p->steps[on_update], step)))
         p->steps[on_update] = il_join(c->sql->cx, p->steps[on_update], "", step);
 }
@@ -89,16 +97,17 @@ static void follow(climb *c, const rung *r, const il_reference *reference)
     il_let(&sql, "next_alias", il_format(sql.cx, "incload_%zu", above.depth));
     il_let(&sql, "child", il_format(sql.cx, "%s incload_%zu", r->table->sql, r->depth));
     il_let(&sql, "parent", reference->parent.sql);
+    il_let(&sql, "memo", il_trigger_memo(c->recorder, &reference->parent));
     il_let(&sql, "descendants", r->descendants);
     il_let_list(&sql, "link", reference->columns);
 
     il_let(&sql, "is_affected", "true");
     if (above.deletes_reach)
-        add_step(c, above.table, false,
+        add_step(c, &above, false,
                  il_expand(&sql, above.deletes_are_exact ? "$cascade_deletes" : "$cascade_spoils"));
     il_let_template(&sql, "is_affected", "$link_changes");
     if (above.updates_reach.count)
-        add_step(c, above.table, true, il_expand(&sql, "$cascade_spoils"));
+        add_step(c, &above, true, il_expand(&sql, "$cascade_spoils"));
 
     above.descendants = il_expand(
         &sql,
@@ -118,7 +127,7 @@ static void climb_from(climb *c, const rung *r)
 
 static climb climb_all(const il_recorder *recorder, il_sql *sql, bool exactly)
 {
-    climb c = {.sql = sql};
+    climb c = {.recorder = recorder, .sql = sql};
     rung lowest = {.table = &recorder->table,
                    .descendants = il_format(sql->cx, "%s incload_0", recorder->table.sql),
                    .deletes_reach = true,
@@ -126,6 +135,14 @@ static climb climb_all(const il_recorder *recorder, il_sql *sql, bool exactly)
                    .updates_reach = il_expand_each(sql, recorder->table.columns, "#")};
     climb_from(&c, &lowest);
     return c.is_tangled && exactly ? climb_all(recorder, sql, false) : c;
+}
+
+static void add_trigger(const il_recorder *recorder, il_sql *sql, const parent *p,
+                        const char *template, il_script *triggers)
+{
+    const char *suffix = il_format(sql->cx, "c%zu", triggers->statements.count);
+    il_let(sql, "trigger", il_trigger_name(recorder, &p->table, suffix));
+    il_script_add(triggers, sql, template);
 }
 
 void il_cascades_script(const il_recorder *recorder, il_sql *sql, il_script *triggers)
@@ -138,14 +155,15 @@ void il_cascades_script(const il_recorder *recorder, il_sql *sql, il_script *tri
     for (const parent *p = c.parents; p; p = p->next) {
         note_table(sql, &triggered, &p->table, "$is_table_of_trigger");
         il_let(&scope, "parent", p->table.sql);
+        il_let(&scope, "memo", il_trigger_memo(recorder, &p->table));
         for (size_t i = 0; i < IL_COUNT(events); i++) {
-            const char *suffix = il_format(sql->cx, "c%zu", triggers->statements.count);
-            il_let(&scope, "trigger", il_trigger_name(recorder, &p->table, suffix));
             il_let(&scope, "event", events[i]);
             il_let(&scope, "steps", p->steps[i]);
             if (p->steps[i])
-                il_script_add(triggers, &scope, "$cascade_trigger");
+                add_trigger(recorder, &scope, p, "$cascade_trigger", triggers);
         }
+        if (p->records_deletes)
+            add_trigger(recorder, &scope, p, "$confirm_cascade", triggers);
     }
     il_let_list(sql, "ancestors", c.ancestors);
     il_let_list(sql, "triggered", triggered);

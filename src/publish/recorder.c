@@ -19,6 +19,8 @@ void il_recorder_open(il_recorder *recorder, const il_sql *sql, incload_db *db,
     il_let(own, "watch", il_table_called(own, changes->schema, watch).sql);
     il_let_value(own, "id", id);
     il_let_count(own, "format", FORMAT);
+    if (!il_sql_has(own, "happened"))
+        il_let(own, "happened", "1 = 1");
     il_spans_bind(own);
 }
 
@@ -118,7 +120,7 @@ bool il_recorder_survey(il_recorder *recorder, il_spans spans, il_survey *survey
         il_query(
             &sql,
             "SELECT COUNT(*), $tally('I'), $tally('D'), MIN(incload_order), MAX(incload_order),"
-            "       $tally('T'), $tally('R') FROM $changes WHERE $wanted",
+            "       $tally('T'), $tally('R') FROM $changes c WHERE $wanted AND $happened",
             &row);
         if (!il_rows_int(&row, 0, ROWS))
             continue;
@@ -131,21 +133,6 @@ bool il_recorder_survey(il_recorder *recorder, il_spans spans, il_survey *survey
         survey->asks_reload |= il_rows_int(&row, 0, RELOADS) > 0;
     }
     return il_ok(sql.cx);
-}
-
-bool il_recorder_has_false_deletes(il_recorder *recorder, const il_survey *survey)
-{
-    il_sql sql = il_sql_within(&recorder->sql);
-    if (!survey->deletes || !recorder->table.key.count || !il_sql_has(&sql, "cascade_trigger"))
-        return false;
-    il_let_list(&sql, "key", recorder->table.key);
-    il_let_count(&sql, "first", (uint64_t)survey->first);
-    il_let_template(&sql, "last",
-                    "MAX(CASE WHEN incload_operation = $1 THEN incload_order ELSE 0 END)");
-    return il_has_row(&sql,
-                      "SELECT 1 FROM (SELECT $key FROM $changes WHERE incload_order >= $first"
-                      "                GROUP BY $key HAVING $last('D') > $last('I')) gone"
-                      "  JOIN $table incload_t ON $key[incload_t.# = gone.#][ AND ]");
 }
 
 /* To find the end of a range, InnoDB locks the row after it, whose writer may be open for hours. So

@@ -10,7 +10,7 @@
 
 typedef struct il_recorder {
     incload_db *db;
-    il_sql sql; /* binds $table with its names, $changes, $watch and $id */
+    il_sql sql; /* binds $table with its names, $changes, $watch, $id and $happened */
     const char *id;
     il_table table;
     il_table changes;
@@ -60,8 +60,6 @@ bool il_recorder_list_published(il_recorder *recorder, const il_watch *watch, il
 /* A column as a line of the view has it. */
 const char *il_recorder_describe(const il_recorder *recorder, const il_column *column);
 bool il_recorder_survey(il_recorder *recorder, il_spans spans, il_survey *survey);
-/* In a snapshot. A cascade is recorded before it happens, and DELETE IGNORE can call it off. */
-bool il_recorder_has_false_deletes(il_recorder *recorder, const il_survey *survey);
 /* Deletes change rows, which must all be committed, and waits for no others. */
 bool il_recorder_forget(il_recorder *recorder, il_spans spans);
 
@@ -73,6 +71,16 @@ bool il_recorder_script(il_recorder *recorder, il_script *script);
 /* The published columns, as the library's own tables have them. */
 il_columns il_recorder_columns(const il_recorder *recorder);
 
+/* A trigger's name as CREATE TRIGGER takes it. */
+const char *il_trigger_name(const il_recorder *recorder, const il_table *table, const char *suffix);
+/* A variable of the session, in which one trigger on this table leaves a note for the next. */
+const char *il_trigger_memo(const il_recorder *recorder, const il_table *table);
+
+/* ---- hurdles.c ---- */
+
+/* Binds $was_ignored, and for a table without a key also $is_doubtful. */
+void il_hurdles_script(const il_recorder *recorder, il_sql *sql, il_script *triggers);
+
 /* ---- rivals.c ---- */
 
 void il_rivals_script(const il_recorder *recorder, il_sql *sql, il_script *helpers,
@@ -82,7 +90,5 @@ void il_rivals_script(const il_recorder *recorder, il_sql *sql, il_script *helpe
 
 /* Adds triggers on the tables whose cascades reach this one. Binds $ancestors and $triggered. */
 void il_cascades_script(const il_recorder *recorder, il_sql *sql, il_script *triggers);
-/* A trigger's name as CREATE TRIGGER takes it. */
-const char *il_trigger_name(const il_recorder *recorder, const il_table *table, const char *suffix);
 
 #endif

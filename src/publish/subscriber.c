@@ -76,7 +76,7 @@ static bool activate_view(il_set *set, const il_listed *listed, const char *subs
         "  AND w.window_number > s.low AND w.window_number <= s.high"
         " JOIN $changes c ON c.incload_order BETWEEN w.first_id AND w.last_id"
         " WHERE s.subscriber_id = $subscriber_id AND s.table_id = $table_id"
-        "   AND s.nonce <> $mark");
+        "   AND s.nonce <> $mark AND $happened");
     return il_windows_join(&recorder) && il_script_run(&script, &sql);
 }
 

@@ -21,6 +21,13 @@ const char *il_trigger_name(const il_recorder *recorder, const il_table *table, 
     return il_table_called(&sql, schema, il_expand(&sql, "$trigger_name")).sql;
 }
 
+const char *il_trigger_memo(const il_recorder *recorder, const il_table *table)
+{
+    il_context *cx = recorder->sql.cx;
+    return il_format(cx, "@incload_%.32s",
+                     il_digest_text(cx, il_join(cx, recorder->changes.sql, " ", table->sql)));
+}
+
 static il_sql trigger_scope(const il_recorder *recorder)
 {
     static const char *const names[] = {"trigger_a_name", "trigger_b_name", "trigger_c_name",
@@ -45,6 +52,10 @@ static il_sql trigger_scope(const il_recorder *recorder)
     il_let_name(&sql, "bare_table", recorder->table.name);
     il_let_name(&sql, "bare_changes", recorder->changes.name);
     il_let(&sql, "recorder", recorder->changes.sql);
+    il_let(&sql, "numbers",
+           il_table_called(&sql, recorder->changes.schema,
+                           il_format(sql.cx, "%s_order", recorder->changes.name))
+               .sql);
     il_let(&sql, "bury_rivals", "");
     il_let(&sql, "forget_rival", "");
     il_let_template(&sql, "record_mark",
@@ -69,10 +80,6 @@ static void create_change_table(il_recorder *recorder, il_sql *sql, il_script *s
     il_let(sql, "definitions",
            il_definitions(sql, il_columns_plus(sql->cx, (il_columns){own, IL_COUNT(own)},
                                                il_recorder_columns(recorder))));
-    il_let(sql, "numbers",
-           il_table_called(sql, recorder->changes.schema,
-                           il_format(sql->cx, "%s_order", recorder->changes.name))
-               .sql);
     il_script_add_if_known(script, sql, "$create_order");
     il_script_add(script, sql, "CREATE TABLE $changes ($order_column, $definitions)$table_options");
 }
@@ -142,6 +149,8 @@ static il_script write_triggers(const il_recorder *recorder, il_sql *sql)
         il_rivals_script(recorder, sql, &script, &triggers);
     if (il_sql_has(sql, "cascade_trigger"))
         il_cascades_script(recorder, sql, &triggers);
+    if (il_sql_has(sql, "list_hurdles"))
+        il_hurdles_script(recorder, sql, &triggers);
     if (il_sql_has(sql, "trigger_body")) {
         il_let(sql, "deferrable", truth(il_query_int(sql, "$key_is_deferrable")));
         il_let_list(sql, "sought", key_with_equality(recorder, sql));

@@ -65,6 +65,117 @@ static const scenario ignored[] = {
       TARGET_SAYS("SELECT id, name FROM loaded WHERE is_deleted", "3,cat")}},
 };
 
+#define TRAIL_OF_THE_OWNED(rows)                                                                   \
+    FOLLOWS, TARGET_SAYS(                                                                          \
+                 "SELECT incload_operation, id FROM loaded WHERE incload_operation <> 'S'", rows)
+#define CASCADE_IN_VAIN                                                                            \
+    OWNERS_WITH_A_DEBT, IN_SOURCE("DELETE IGNORE FROM owners"), TRAIL_OF_THE_OWNED("D,3"),         \
+        IN_SOURCE("DELETE IGNORE FROM owners;\nDELETE FROM debts;\nDELETE FROM owners"),           \
+        TRAIL_OF_THE_OWNED("D,1; D,2; D,3"), LOAD_NOTHING
+#define KEYLESS_TRAIL .keyless = true, AUDIT_TRAIL
+
+static void view_a_cascade_in_vain(fixture *f)
+{
+    incload_subscription *desk = new_subscription(fixture_change_set(f), "desk");
+    incload_subscription_add_view(desk, new_table(f->source_db, "items", NULL), "seen");
+    expect_success(incload_subscription_activate(desk, &last_error));
+    database_run(f->source, "DELETE IGNORE FROM owners");
+    expect_success(incload_subscription_extend(desk, &last_error));
+    expect_query(f->source, "SELECT incload_operation, id FROM seen", "D,3");
+}
+
+static const scenario unrecorded[] = {
+    {"a trail has no delete of a cascade that was called off",
+     ON_MARIADB,
+     {OWNED, AUDIT_TRAIL},
+     {CASCADE_IN_VAIN}},
+    {"nor has the trail of a table without a key",
+     ON_MARIADB,
+     {OWNED, KEYLESS_TRAIL},
+     {CASCADE_IN_VAIN}},
+    {"nor has a view", ON_MARIADB, {OWNED}, {OWNERS_WITH_A_DEBT, CALL(view_a_cascade_in_vain)}},
+    {"without a key, an update runs into a unique index",
+     ON_MARIADB,
+     {UNIQUE_NAMES, KEYLESS_TRAIL},
+     {
+         START,
+         PUT("1,bat"),
+         IN_SOURCE("UPDATE IGNORE items SET name = 'bat' WHERE name = 'ant';\n"
+                   "INSERT IGNORE INTO items VALUES (9, 'bee', '@now')"
+                   " ON DUPLICATE KEY UPDATE name = 'cat';\n"
+                   "UPDATE IGNORE items SET name = 'new' WHERE id > 1 ORDER BY id"),
+         TRAIL("1: S ant, I bat; 2: S bee, U new; 3: S cat"),
+     }},
+    {"without a key, rows that a unique index does not tell apart are updated",
+     ON_MARIADB,
+     {UNIQUE_NAMES, KEYLESS_TRAIL},
+     {
+         PUT("1,NULL; 2,NULL"),
+         FOLLOWS,
+         IN_SOURCE("UPDATE IGNORE items SET name = 'ant' ORDER BY id"),
+         TRAIL("1: S NULL, U ant; 2: S NULL"),
+         PUT("2,bee"),
+         IN_SOURCE("UPDATE IGNORE items SET name = 'bee' WHERE name IS NULL"),
+         CALL(fixture_load),
+         TARGET_SAYS("SELECT incload_operation, id FROM loaded WHERE incload_operation <> 'S'",
+                     "I,2; T,NULL; U,1"),
+     }},
+    {"without a key, an update runs into a foreign key",
+     ON_MARIADB,
+     {OWNED, KEYLESS_TRAIL},
+     {
+         OWNERS_WITH_A_DEBT,
+         IN_SOURCE("UPDATE IGNORE items SET owner = owner + 1 WHERE id < 10"),
+         TRAIL_OF_THE_OWNED("U,1; U,2"),
+     }},
+    {"without a key, a row that another refers to is neither updated nor deleted",
+     ON_MARIADB,
+     {UNIQUE_NAMES, KEYLESS_TRAIL},
+     {
+         IN_SOURCE(
+             "CREATE TABLE pets (name VARCHAR(20), FOREIGN KEY (name) REFERENCES items (name))"),
+         START,
+         IN_SOURCE("INSERT INTO pets VALUES ('ant');\n"
+                   "UPDATE IGNORE items SET name = upper(name) WHERE id < 3;\n"
+                   "DELETE IGNORE FROM items WHERE id <> 2;\n"
+                   "DELETE IGNORE items FROM items JOIN (SELECT 1 AS id) one USING (id)"),
+         TRAIL("1: S ant; 2: S bee, U BEE; 3: S cat, D"),
+     }},
+    {"without a key, an index that is not unique is referred to",
+     ON_MARIADB,
+     {REPEATED_IDS, .values = INCLOAD_VALUES_BOTH},
+     {
+         IN_SOURCE(
+             "CREATE INDEX names ON items (name);\n"
+             "CREATE TABLE pets (name VARCHAR(20), FOREIGN KEY (name) REFERENCES items (name))"),
+         START,
+         IN_SOURCE("INSERT INTO pets VALUES ('ant');\nUPDATE IGNORE items SET name = 'new'"),
+         LOAD("1,ant; 2,new; 3,new"),
+     }},
+    {"without a key, an update finds no partition",
+     ON_MARIADB,
+     {REPEATED_IDS, .values = INCLOAD_VALUES_BOTH},
+     {
+         IN_SOURCE(
+             "ALTER TABLE items PARTITION BY RANGE (id) (PARTITION low VALUES LESS THAN (12))"),
+         START,
+         IN_SOURCE("UPDATE IGNORE items SET id = id + 10, name = 'new'"),
+         LOAD("11,new; 2,bee; 3,cat"),
+     }},
+    {"without a key, a new unique index takes a republish",
+     ON_MARIADB,
+     {REPEATED_IDS, .values = INCLOAD_VALUES_BOTH},
+     {
+         START,
+         IN_SOURCE("CREATE UNIQUE INDEX names ON items (name)"),
+         REFUSED(INCLOAD_ERROR_STATE, "republish"),
+         PUBLISH,
+         FOLLOWS,
+         IN_SOURCE("UPDATE IGNORE items SET name = 'bee'"),
+         LOAD("1,ant; 2,bee; 3,cat"),
+     }},
+};
+
 #define REPLACE_WITH(cells) IN_SOURCE("REPLACE INTO items VALUES (" cells ", '@now')")
 #define RENAME_OR_REPLACE(id, name)                                                                \
     IN_SOURCE("UPDATE OR REPLACE items SET name = '" name "' WHERE id = " #id)
@@ -170,6 +281,7 @@ static const scenario with_old_values[] = {
 void add_conflict_tests(void)
 {
     add_group_by(BY_TRIGGERS, (group){GROUP("ignored writes", ignored)});
+    add_group_by(BY_SUBSCRIPTION, (group){GROUP("ignored writes", unrecorded)});
     add_group_by(BY_TRIGGERS, (group){GROUP("replaced rows", replaced)});
     add_group_by(BY_SUBSCRIPTION, (group){GROUP("replaced rows", with_old_values)});
 }
