@@ -12,6 +12,12 @@ typedef enum il_scope {
     IL_SCOPE_BATCH
 } il_scope;
 
+/* A row's unsent values are listed as in `,3,7,-2,!,`. A number is a place among the origin's
+ * columns. The rest is marked: */
+#define IL_UNSENT_RECALLED "-" /* a place among the loaded columns, which the target is to fill */
+#define IL_UNSENT_LOST "!"     /* the row is wrong unless the target does */
+#define IL_UNSENT_LACKING "x"  /* the row is wrong in any case */
+
 /* Rows that come as blocks, and not from a query. */
 typedef struct il_feed {
     il_columns columns; /* it can give those that have an expression */
@@ -64,7 +70,7 @@ typedef struct il_plan {
     bool removes;
     bool truncates;
     bool keys_overlap; /* a key's last delete may be that of a row which another has replaced */
-    il_columns unsent; /* the origin's columns whose value some rows have only from the table */
+    il_columns unsent; /* the loaded columns that some rows are to take from the target */
 } il_plan;
 
 /* What a strategy wants to be told of. */
@@ -74,10 +80,11 @@ typedef struct il_appetite {
     il_columns key;    /* as the target names them */
     il_columns timing; /* the other columns that a departure keeps */
     bool key_is_unique;
-    bool removals; /* rows that the source deleted */
-    bool trail;    /* every change, as a row */
-    bool dated;    /* every change, at its own time */
-    bool once;     /* there is no target to tell which rows it has had */
+    bool removals;  /* rows that the source deleted */
+    bool trail;     /* every change, as a row */
+    bool dated;     /* every change, at its own time */
+    bool remembers; /* the target can tell what a row's loaded columns last held */
+    bool once;      /* there is no target to tell which rows it has had */
 } il_appetite;
 
 /* Adds a part at the end; NULL on failure. */

@@ -109,6 +109,15 @@ bool il_origin_evaluates(const il_origin *origin, const il_column *column)
     return il_query_mentions(cx, text, column->name);
 }
 
+bool il_origin_refuse_lost_value(const il_origin *origin, const char *column)
+{
+    return il_fail(origin->sql.cx, INCLOAD_ERROR_UNSUPPORTED,
+                   "a change needs a large value for %s that the log did not send, and %s no "
+                   "longer has; give it REPLICA IDENTITY FULL, and uninstall the pipeline to start "
+                   "anew",
+                   column, origin->label);
+}
+
 const char *il_origin_meanings(const il_origin *origin)
 {
     il_sql sql = il_table_scope(&origin->sql, &origin->table);

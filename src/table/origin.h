@@ -103,6 +103,8 @@ il_column *il_origin_change_column(const il_origin *origin, size_t which);
 bool il_origin_is_change_column(const il_origin *origin, const il_column *column);
 /* Whether a filter, flag or expression may use the column. */
 bool il_origin_evaluates(const il_origin *origin, const il_column *column);
+/* Fails, since a change needs an unsent value that is nowhere to be had. */
+bool il_origin_refuse_lost_value(const il_origin *origin, const char *column);
 /* Words in angle brackets; see $list_meanings. */
 const char *il_origin_meanings(const il_origin *origin);
 /* Chooses the change columns that an audit trail has. */
