@@ -10,10 +10,11 @@ typedef struct header {
 
 enum { UNSENT_FORM = 255, PIECE_BYTES = 1 << 20 };
 
-/* Reads either the complete rows or the others. */
+typedef enum selection { COMPLETE = 1, INCOMPLETE = 2, ALL_ROWS = 3 } selection;
+
 typedef struct reader {
     il_backlog *backlog;
-    bool wants_incomplete;
+    selection wanted;
     bool has_started;
     il_feed feed;
     il_given given;
@@ -28,6 +29,7 @@ bool il_backlog_open(il_backlog *backlog, il_follower *follower, il_columns gene
                             .layout = il_columns_plus(cx, origin->table.columns, origin->hidden),
                             .generated = generated};
     backlog->values = il_alloc(cx, backlog->layout.count, sizeof *backlog->values);
+    backlog->was_unsent = il_alloc(cx, backlog->layout.count, sizeof *backlog->was_unsent);
     return il_ok(cx);
 }
 
@@ -65,6 +67,11 @@ bool il_backlog_write(il_backlog *backlog, const il_value *row)
            il_fail_temporary_file(cx);
 }
 
+bool il_backlog_rewind(il_context *cx, il_backlog *backlog)
+{
+    return fseek(backlog->file, 0, SEEK_SET) == 0 || il_fail_temporary_file(cx);
+}
+
 bool il_backlog_read(il_context *cx, il_backlog *backlog, FILE *file)
 {
     size_t length = 0;
@@ -99,13 +106,14 @@ static bool start(il_context *cx, void *self)
 {
     reader *r = self;
     r->has_started = true;
-    return fseek(r->backlog->file, 0, SEEK_SET) == 0 || il_fail_temporary_file(cx);
+    return il_backlog_rewind(cx, r->backlog);
 }
 
 static const il_value *next_row(il_context *cx, reader *r)
 {
     while (il_backlog_read(cx, r->backlog, r->backlog->file))
-        if (il_backlog_is_incomplete(r->backlog, r->backlog->values) == r->wants_incomplete)
+        if (r->wanted &
+            (il_backlog_is_incomplete(r->backlog, r->backlog->values) ? INCOMPLETE : COMPLETE))
             return r->backlog->values;
     return NULL;
 }
@@ -156,7 +164,16 @@ static bool advance(il_context *cx, il_part *part)
     return rows && il_ok(cx);
 }
 
-/* An unsent value is the table's, for want of a better. */
+static const char *join_table(const il_backlog *backlog, il_sql *sql)
+{
+    il_columns key = il_columns_copy(sql->cx, backlog->follower->reading->origin->earlier);
+    for (size_t i = 0; i < key.count; i++)
+        key.at[i].expr =
+            il_expand_for(sql, &backlog->layout.at[il_backlog_present_key(backlog) + i], "$logged");
+    il_let_list(sql, "names", key);
+    return il_expand(sql, "LEFT JOIN $source ON $names[$src.# = $expr][ AND ]");
+}
+
 static void prepare_sql(reader *r)
 {
     const il_backlog *backlog = r->backlog;
@@ -165,8 +182,8 @@ static void prepare_sql(reader *r)
     il_sql *sql = &typed.sql;
     il_let_template(sql, "logged", "CAST(incload_v.# AS $declared)$collation");
     IL_EACH (column, backlog->layout) {
-        bool may_be_unsent = r->wants_incomplete &&
-                             il_columns_find(backlog->follower->reading->plan.unsent, column->name);
+        bool may_be_unsent =
+            r->wanted & INCOMPLETE && backlog->was_unsent[column - backlog->layout.at];
         il_let(sql, "collation", column->type.collation ? column->type.collation : "");
         il_let_value(sql, "listing", il_format(sql->cx, "%%,%td,%%", column - backlog->layout.at));
         il_give_own(
@@ -182,21 +199,41 @@ static void prepare_sql(reader *r)
             "CASE WHEN $carries_values(incload_op) THEN CAST($expr AS $declared) END");
     il_let(sql, "collation", "");
     il_let_list(sql, "typed", typed.columns);
-    il_let_list(sql, "names", origin->earlier);
-    il_let_template(sql, "table",
-                    r->wants_incomplete ? "LEFT JOIN $source ON $names[$src.# = $logged][ AND ]"
-                                        : "");
+    il_let(sql, "table", r->wanted & INCOMPLETE ? join_table(backlog, sql) : "");
+    il_let(sql, "order", r->wanted == ALL_ROWS ? "ORDER BY incload_order" : "");
     r->before = il_expand(sql, "FROM (SELECT $typed[$expr AS #] FROM (VALUES ");
-    r->after = il_expand(sql, ")) incload_v ($typed) $table) incload_typed");
+    r->after = il_expand(sql, ")) incload_v ($typed) $table $order) incload_typed");
 }
 
-static bool add_part(il_backlog *backlog, bool incomplete)
+/* A row that lacks a value does no harm outside the filter. */
+static bool check_nothing_is_lacking(reader r)
+{
+    const il_origin *origin = r.backlog->follower->reading->origin;
+    il_part part = {.self = &r};
+    for (bool has_more = true; has_more && il_ok(origin->sql.cx);) {
+        il_context cx = {0};
+        il_sql sql = il_sql_within(&origin->sql);
+        sql.cx = &cx;
+        has_more = advance(&cx, &part);
+        il_let(&sql, "piece", part.from);
+        il_let(&sql, "wanted", il_join(&cx, origin->filter, " AND ", origin->within));
+        if (has_more && il_has_row(&sql,
+                                   "SELECT 1 FROM $piece WHERE $wanted"
+                                   " AND incload_unsent LIKE '%" IL_UNSENT_LACKING "%'"))
+            il_origin_refuse_lost_value(origin, r.backlog->lacking);
+        il_record_copy(origin->sql.cx, cx.error);
+        il_context_clear(&cx);
+    }
+    return il_ok(origin->sql.cx);
+}
+
+static bool add_part(il_backlog *backlog, selection wanted)
 {
     il_reading *reading = backlog->follower->reading;
     reader *r = il_alloc(reading->cx, 1, sizeof *r);
     if (!r)
         return false;
-    *r = (reader){.backlog = backlog, .wants_incomplete = incomplete};
+    *r = (reader){.backlog = backlog, .wanted = wanted};
     r->feed = (il_feed){il_columns_copy(reading->cx, backlog->layout), r, start, read_block, NULL};
     IL_EACH (column, r->feed.columns) /* money is spelled by the server's locale */
         if (il_columns_find(backlog->generated, column->name) ||
@@ -205,17 +242,23 @@ static bool add_part(il_backlog *backlog, bool incomplete)
     IL_EACH (column, r->feed.columns)
         column->type.traits &= backlog->has_far_dates ? UINT32_MAX : ~(uint32_t)IL_HOLDS_FAR_DATES;
     prepare_sql(r);
+    if (wanted & INCOMPLETE && backlog->lacking && !check_nothing_is_lacking(*r))
+        return false;
     reading->plan.ordered = true;
     reading->plan.rows = backlog->rows;
-    return il_plan_add(
-               reading->cx, &reading->plan,
-               (il_part){.feed = incomplete ? NULL : &r->feed, .advance = advance, .self = r}) !=
-           NULL;
+    return il_plan_add(reading->cx, &reading->plan,
+                       (il_part){.feed = wanted & INCOMPLETE ? NULL : &r->feed,
+                                 .advance = advance,
+                                 .self = r}) != NULL;
 }
 
+/* A host's reader gets the rows as they come, so there the two kinds stay together. */
 bool il_backlog_plan(il_backlog *backlog)
 {
-    return (!backlog->incomplete_rows || il_backlog_complete(backlog)) &&
-           (backlog->rows == backlog->incomplete_rows || add_part(backlog, false)) &&
-           (!backlog->incomplete_rows || add_part(backlog, true));
+    if (backlog->incomplete_rows && !il_backlog_complete(backlog))
+        return false;
+    if (backlog->incomplete_rows && backlog->follower->reading->target->is_virtual)
+        return add_part(backlog, ALL_ROWS);
+    return (backlog->rows == backlog->incomplete_rows || add_part(backlog, COMPLETE)) &&
+           (!backlog->incomplete_rows || add_part(backlog, INCOMPLETE));
 }

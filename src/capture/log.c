@@ -136,6 +136,22 @@ static uint32_t step_of(il_logged *log)
     return step;
 }
 
+static bool decode_step(il_logged *log, il_stretch *stretch)
+{
+    il_stretch rest = {.snapshot = stretch->snapshot, .end = stretch->end};
+    bool goes_on = false;
+    if (!il_log_decode(log, stretch))
+        return false;
+    IL_EACH_LOGGED(member, log)
+    goes_on |= stretch->was_cut && il_backlog_needs_the_present(&member->backlog);
+    if (!goes_on)
+        return il_ok(log->sql.cx);
+    IL_EACH_LOGGED(member, log)
+    member->position = stretch->end > member->position ? stretch->end : member->position;
+    *stretch = rest;
+    return il_log_decode(log, stretch);
+}
+
 static bool read_slot(il_logged *log)
 {
     il_rows present;
@@ -145,7 +161,7 @@ static bool read_slot(il_logged *log)
     il_stretch stretch = {.snapshot = il_rows_at(&present, 0, IL_PRESENT_SNAPSHOT),
                           .end = flushed,
                           .step = step_of(log)};
-    if (!il_log_decode(log, &stretch))
+    if (!decode_step(log, &stretch))
         return false;
     bool moves = stretch.was_cut || stretch.end - log->confirmed >= WORTH_MOVING;
     IL_EACH_LOGGED(member, log)

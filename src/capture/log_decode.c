@@ -102,29 +102,24 @@ static bool write_row(listener *l, il_value *row, const char *letter, il_operati
     il_reading *reading = log->follower.reading;
     il_value *change = row + il_origin_stored(reading->origin).count;
     char order[24];
-    if (operation != IL_PUT && !reading->appetite->removals)
+    bool is_wanted = operation == IL_PUT || reading->appetite->removals;
+    if (!is_wanted && !log->backlog.incomplete_rows) /* else it may take an unsent value away */
         return true;
     (void)snprintf(order, sizeof order, "%" PRId64, ++log->follower.order);
     change[IL_CHANGE_LETTER] = text(letter);
     change[IL_CHANGE_ORDER] = text(order);
     change[IL_CHANGE_TIME] = text(l->time);
     row[il_backlog_hidden(&log->backlog, IL_HIDDEN_OPERATION)] = text(numbers[operation]);
-    reading->plan.removes |= operation != IL_PUT;
-    reading->plan.truncates |= operation == IL_TRUNCATE;
+    reading->plan.removes |= is_wanted && operation != IL_PUT;
+    reading->plan.truncates |= is_wanted && operation == IL_TRUNCATE;
     return il_backlog_write(&log->backlog, row);
-}
-
-static size_t place_of(const listener *l, const il_column *column)
-{
-    il_columns layout = l->log->backlog.layout;
-    return (size_t)(il_columns_find(layout, column->name) - layout.at);
 }
 
 static bool key_has_changed(const listener *l)
 {
     IL_EACH (column, l->log->key) {
-        il_value before = l->old_row[place_of(l, column)];
-        il_value after = l->new_row[place_of(l, column)];
+        il_value before = l->old_row[il_backlog_place(&l->log->backlog, column)];
+        il_value after = l->new_row[il_backlog_place(&l->log->backlog, column)];
         if (before.form != after.form || before.length != after.length ||
             (before.length && memcmp(before.data, after.data, before.length) != 0))
             return true;
@@ -137,12 +132,16 @@ static bool note_unsent(il_context *cx, listener *l, bool has_old)
     const il_backlog *backlog = &l->log->backlog;
     const il_origin *origin = l->log->follower.reading->origin;
     size_t stored = il_origin_stored(origin).count;
-    for (size_t i = 0; i < stored; i++)
+    for (size_t i = 0; i < stored; i++) {
         if (!l->new_row[i].data && l->old_row[i].form != IL_NULL)
             l->new_row[i] = l->old_row[i];
+        backlog->was_unsent[i] |= !l->new_row[i].data;
+    }
     il_value list = il_unsent_list(&l->unsent, l->new_row, stored);
-    if (list.form == IL_NULL)
-        return !l->unsent.failed || il_fail_memory(cx);
+    if (l->unsent.failed)
+        return il_fail_memory(cx);
+    if (list.form == IL_NULL && !(has_old && backlog->incomplete_rows))
+        return true;
     if (!origin->earlier.count)
         return il_fail(
             cx, INCLOAD_ERROR_UNSUPPORTED,
@@ -152,7 +151,7 @@ static bool note_unsent(il_context *cx, listener *l, bool has_old)
     l->new_row[il_backlog_hidden(backlog, IL_HIDDEN_UNSENT)] = list;
     for (size_t i = 0; i < origin->earlier.count; i++)
         l->new_row[il_backlog_hidden(backlog, IL_HIDDEN_EARLIER) + i] =
-            (has_old ? l->old_row : l->new_row)[place_of(l, &origin->earlier.at[i])];
+            (has_old ? l->old_row : l->new_row)[il_backlog_place(backlog, &origin->earlier.at[i])];
     return true;
 }
 

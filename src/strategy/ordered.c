@@ -19,27 +19,6 @@ static bool has_a_row_for_each_key(const il_merge *merge)
     return origin->table.key.count > 0;
 }
 
-bool il_ordered_check(il_merge *merge)
-{
-    il_appetite *appetite = &merge->appetite;
-    if (!il_origin_is_followed(merge->origin))
-        return true;
-    if (merge->sequence.count)
-        return il_fail(
-            merge->sql.cx, INCLOAD_ERROR_USAGE,
-            "the changes of %s come in their own order, so the strategy takes no sequence",
-            merge->origin->label);
-    if (dates_by_own_column(merge) && appetite->deletes && has_a_row_for_each_key(merge))
-        return il_fail(merge->sql.cx, INCLOAD_ERROR_USAGE,
-                       "a deleted row of %s has no %s to close its version at; make "
-                       "incload_changed_at the time column, or use history-incremental",
-                       merge->origin->label, merge->time_column->name);
-    appetite->trail = merge->kernel == &il_kernel_append || merge->kernel == &il_kernel_reader;
-    appetite->dated = merge->time_column != NULL;
-    appetite->removals = appetite->trail || (appetite->deletes && !dates_by_own_column(merge));
-    return true;
-}
-
 /* The loaded column for one of the origin's, which is given by name; NULL if there is none. */
 static il_column *loaded_as(const il_merge *merge, const il_column *named)
 {
@@ -59,6 +38,42 @@ static bool can_fill_from_target(const il_merge *merge)
         partitions -= il_columns_find(merge->target->partition, loaded->name) != NULL;
     }
     return earlier.count && earlier.count + partitions == merge->key.count;
+}
+
+static il_column *loaded_order(const il_merge *merge)
+{
+    return loaded_as(merge, il_origin_change_column(merge->origin, IL_CHANGE_ORDER));
+}
+
+/* A target that is not told when a row leaves cannot know whether it has the row's last values. */
+static bool remembers_values(const il_merge *merge)
+{
+    const il_origin *origin = merge->origin;
+    return !merge->target->is_virtual && can_fill_from_target(merge) &&
+           (!merge->appetite.trail || loaded_order(merge)) &&
+           (merge->appetite.deletes || !(origin->filter || origin->flagged));
+}
+
+bool il_ordered_check(il_merge *merge)
+{
+    il_appetite *appetite = &merge->appetite;
+    if (!il_origin_is_followed(merge->origin))
+        return true;
+    if (merge->sequence.count)
+        return il_fail(
+            merge->sql.cx, INCLOAD_ERROR_USAGE,
+            "the changes of %s come in their own order, so the strategy takes no sequence",
+            merge->origin->label);
+    if (dates_by_own_column(merge) && appetite->deletes && has_a_row_for_each_key(merge))
+        return il_fail(merge->sql.cx, INCLOAD_ERROR_USAGE,
+                       "a deleted row of %s has no %s to close its version at; make "
+                       "incload_changed_at the time column, or use history-incremental",
+                       merge->origin->label, merge->time_column->name);
+    appetite->trail = merge->kernel == &il_kernel_append || merge->kernel == &il_kernel_reader;
+    appetite->dated = merge->time_column != NULL;
+    appetite->removals = appetite->trail || (appetite->deletes && !dates_by_own_column(merge));
+    appetite->remembers = remembers_values(merge);
+    return true;
 }
 
 void il_ordered_shape(il_merge *merge)
@@ -89,32 +104,52 @@ il_columns il_ordered_staged(il_merge *merge)
     return staged;
 }
 
-/* Binds $known, the target's last value of $filled for each key. */
-static bool bind_known_values(il_merge *merge, il_sql *sql)
+/* Binds $known, the target's last value of $filled for each key. A softly deleted row is kept up
+ * to date, unless it has left a filter. */
+static void bind_known_values(il_merge *merge, il_sql *sql)
 {
-    il_column *order = loaded_as(merge, il_origin_change_column(merge->origin, IL_CHANGE_ORDER));
-    il_let_list(sql, "turn", il_columns_of(order));
+    il_let_list(sql, "turn", il_columns_of(loaded_order(merge)));
     il_let_template(sql, "known", "SELECT $key, $filled FROM $target WHERE $slice AND $is_last");
-    il_let_template(
-        sql, "is_last",
-        merge->appetite.trail
-            ? "$target.$turn = (SELECT MAX(incload_t.$turn) FROM $target incload_t"
-              " WHERE $key[incload_t.# = $target.#][ AND ] AND incload_t.$filled IS NOT NULL)"
-            : "$live AND $current");
-    return order || !merge->appetite.trail;
+    il_let_template(sql, "is_last",
+                    merge->appetite.trail
+                        ? "$target.$turn = (SELECT MAX(incload_t.$turn) FROM $target incload_t"
+                          " WHERE $key[incload_t.# = $target.#][ AND ])"
+                    : merge->origin->filter ? "$live AND $current"
+                                            : "$current");
 }
 
-/* An unsent value was taken from the source's table, where it may have changed since. The target
- * has it as it was, unless it was told of only some of the row's changes. */
+/* An unsent value is never NULL, but a transform or an expression can make one of it. */
+static bool may_be_null(const il_merge *merge, const il_column *loaded)
+{
+    IL_EACH (column, il_origin_stored(merge->origin))
+        if (!column->generated && loaded_as(merge, column) == loaded)
+            return merge->edited;
+    return true;
+}
+
+/* A row that the target could not complete has a later change, which is enough unless every change
+ * counts. */
+static bool dismiss_unfilled_rows(il_merge *merge, il_sql *sql, const il_column *column)
+{
+    il_let_template(sql, "unfilled",
+                    "FROM $stage WHERE incload_unsent LIKE $listing"
+                    " AND incload_unsent LIKE '%" IL_UNSENT_LOST "%'");
+    if (!merge->appetite.trail && !merge->appetite.dated)
+        return il_exec(sql, "DELETE $unfilled AND $carries_values(incload_op)");
+    if (il_has_row(sql, merge->appetite.trail ? "SELECT 1 $unfilled"
+                                              : "SELECT 1 $unfilled AND incload_op = $op_put"))
+        return il_origin_refuse_lost_value(merge->origin, column->name);
+    return il_ok(sql->cx);
+}
+
+/* The source's table may have lost an unsent value since. The target has what was made of it, under
+ * the key that the row had then. A column that is filled is struck off the row's list. */
 static bool fill_unsent_values(il_merge *merge)
 {
     const il_origin *origin = merge->origin;
     il_sql sql = il_sql_within(&merge->sql);
     il_columns names = {0};
-    if (!can_fill_from_target(merge) || merge->target->is_empty ||
-        !bind_known_values(merge, &sql) ||
-        ((origin->filter || origin->flagged) && !merge->appetite.deletes))
-        return il_ok(sql.cx);
+    bind_known_values(merge, &sql);
     for (size_t i = 0; i < origin->earlier.count; i++)
         il_columns_add(sql.cx, &names,
                        &(il_column){.name = loaded_as(merge, &origin->earlier.at[i])->name,
@@ -123,15 +158,19 @@ static bool fill_unsent_values(il_merge *merge)
     il_let_template(&sql, "changed", "$stage");
     il_let_template(&sql, "joined", "($known) $s");
     il_let_template(&sql, "joined_on", "$names[$s.# = $stage.$expr][ AND ]");
-    il_let_template(&sql, "joined_where",
-                    "$stage.incload_unsent LIKE $listing AND $s.$filled IS NOT NULL");
-    IL_EACH (column, merge->plan->unsent) {
-        const il_column *listed = il_columns_find(origin->table.columns, column->name);
-        il_let_list(&sql, "filled", il_columns_of(loaded_as(merge, column)));
-        il_let_value(&sql, "listing",
-                     il_format(sql.cx, "%%,%td,%%", listed - origin->table.columns.at));
-        if (loaded_as(merge, column))
-            il_exec(&sql, "$update_joined($filled[$assign(#, $s.#)])");
+    il_let_template(&sql, "joined_where", "$stage.incload_unsent LIKE $listing AND $is_known");
+    IL_EACH (unsent, merge->plan->unsent) {
+        il_column *column = il_columns_find(merge->target->loaded, unsent->name);
+        const char *item =
+            il_format(sql.cx, "," IL_UNSENT_RECALLED "%td,", column - merge->target->loaded.at);
+        il_let_list(&sql, "filled", il_columns_of(column));
+        il_let_value(&sql, "item", item);
+        il_let_value(&sql, "listing", il_format(sql.cx, "%%%s%%", item));
+        il_let_template(&sql, "is_known",
+                        may_be_null(merge, column) ? "1 = 1" : "$s.$filled IS NOT NULL");
+        il_let_template(&sql, "strike_off", "incload_unsent = REPLACE(incload_unsent, $item, ',')");
+        il_exec(&sql, "$update_joined($filled[$assign(#, $s.#)]$filled[, $strike_off][])");
+        dismiss_unfilled_rows(merge, &sql, column);
     }
     return il_ok(sql.cx);
 }

@@ -3,6 +3,7 @@
 
 #include "support/administration.h"
 #include "support/changes.h"
+#include "support/host.h"
 
 #define ON_POSTGRES (EACH_ENGINE | FROM_POSTGRES)
 #define NAMES_LIKE_ANT(type) .columns = "name " type ", stamp @STAMP", .filter = "name = 'ant'"
@@ -97,17 +98,6 @@ static const scenario forced_security[] = {
      }},
 };
 
-static void add_an_initial(fixture *f)
-{
-    fixture_connect(f);
-    incload_source *source = new_table(f->source_db, "items", NULL);
-    incload_source_add_expression(source, "initial", "left(cell, 1)");
-    incload_capture *capture = new_change_capture(f, &f->settings, source);
-    f->pipeline =
-        keep_pipeline(incload_pipeline_new(capture, fixture_strategy(f), f->target_db, "loaded"));
-    incload_capture_free(capture);
-}
-
 /* The log leaves a value of this size out of an update that keeps it. */
 #define WITH_A_LARGE_CELL .capture = BY_LOG, .columns = "name VARCHAR(20), cell TEXT"
 #define FILTERED WITH_A_LARGE_CELL, .filter = "cell LIKE 'a%'", .compare = "id,name"
@@ -118,6 +108,43 @@ static void add_an_initial(fixture *f)
         "INSERT INTO items VALUES (1, 'ant', repeat('a', 5000))")
 #define KEEP_AND_REPLACE RENAME(1, "asp"), IN_SOURCE("UPDATE items SET cell = 'b'")
 #define VALUE_LOST REFUSED(INCLOAD_ERROR_UNSUPPORTED, "cell|REPLICA IDENTITY FULL")
+#define AN_INITIAL EXPRESSION("initial", "left(cell, 1)")
+#define A_LABEL EXPRESSION("label", "name || left(cell, 1)")
+#define IN_STEPS .messages = 1
+#define CATCH_UP(rows) STEP(step_catch_up, .text = (rows))
+#define CELLS_ARE(rows) TARGET_SAYS("SELECT id, name, substr(cell, 1, 1) FROM loaded", rows)
+
+static void step_catch_up(fixture *f, const step *self)
+{
+    do {
+        fixture_load(f);
+    } while (incload_report_get_lag(f->report) > 0);
+    expect_target(f, self->text);
+}
+
+static void note_cells(void *context, incload_block *block)
+{
+    size_t column = incload_block_find_column(block, "cell");
+    for (size_t row = 0; row < incload_block_get_row_count(block); row++) {
+        const char *cell = incload_block_get_text(block, row, column, NULL);
+        list_add(context, cell ? text_copy(cell, 1) : "NULL");
+    }
+}
+
+static void read_until_one_is_lost(fixture *f)
+{
+    list cells = {0};
+    host_read_with(f, note_cells, &cells);
+    fixture_load(f);
+    database_run(f->source,
+                 "UPDATE items SET name = 'asp';\nUPDATE items SET id = 2;\n"
+                 "INSERT INTO items VALUES (1, 'bee', 'b')");
+    fixture_load(f);
+    expect_text("the cells, in their order", list_join(cells, ","), "a,a,NULL,a,b");
+    database_run(f->source, "UPDATE items SET name = 'ape';\nDELETE FROM items");
+    expect_failure(incload_pipeline_run(f->pipeline, NULL, &last_error), INCLOAD_ERROR_UNSUPPORTED,
+                   "cell|REPLICA IDENTITY FULL");
+}
 
 static const scenario unsent_values[] = {
     {"a trail's filter needs one that was replaced",
@@ -127,9 +154,9 @@ static const scenario unsent_values[] = {
       VALUE_LOST}},
     {"a trail's expression needs one that was replaced",
      ON_POSTGRES,
-     {WITH_A_LARGE_CELL, AUDIT_TRAIL, .compare = "name,initial"},
-     {LARGE_ANT, CALL(add_an_initial), FOLLOWS, RENAME(1, "ape"), LOAD("ant,a; ape,a"),
-      KEEP_AND_REPLACE, VALUE_LOST}},
+     {WITH_A_LARGE_CELL, AUDIT_TRAIL, .compare = "label"},
+     {LARGE_ANT, A_LABEL, FOLLOWS, RENAME(1, "ape"), LOAD("anta; apea"), KEEP_AND_REPLACE,
+      VALUE_LOST}},
     {"a history's filter needs one that was deleted",
      ON_POSTGRES,
      {FILTERED, EVERY_VERSION},
@@ -138,12 +165,99 @@ static const scenario unsent_values[] = {
     {"a full identity sends it",
      ON_POSTGRES,
      {WITH_A_LARGE_CELL, AUDIT_TRAIL, .compare = "name,initial"},
-     {LARGE_ANT, IN_SOURCE("ALTER TABLE items REPLICA IDENTITY FULL"), CALL(add_an_initial),
-      FOLLOWS, KEEP_AND_REPLACE, LOAD("ant,a; asp,a; asp,b")}},
+     {LARGE_ANT, IN_SOURCE("ALTER TABLE items REPLICA IDENTITY FULL"), AN_INITIAL, FOLLOWS,
+      KEEP_AND_REPLACE, LOAD("ant,a; asp,a; asp,b")}},
     {"upsert needs only the last",
      ON_POSTGRES,
      {FILTERED},
      {LARGE_ANT, LOAD("1,ant"), KEEP_AND_REPLACE, LOAD("")}},
+    {"an expression of nothing else stays what it was",
+     ALL_PAIRS | FROM_POSTGRES,
+     {WITH_A_LARGE_CELL, AUDIT_TRAIL, .choose = "id,name", .compare = "name,initial"},
+     {LARGE_ANT, AN_INITIAL, FOLLOWS, KEEP_AND_REPLACE, LOAD("ant,a; asp,a; asp,b")}},
+    {"so it does when a later step replaces the value",
+     ON_POSTGRES,
+     {WITH_A_LARGE_CELL, AUDIT_TRAIL, IN_STEPS, .compare = "name,initial"},
+     {LARGE_ANT, AN_INITIAL, FOLLOWS, KEEP_AND_REPLACE, CATCH_UP("ant,a; asp,a; asp,b")}},
+    {"or a truncation takes it away",
+     ON_POSTGRES,
+     {WITH_A_LARGE_CELL, AUDIT_TRAIL, .compare = "name,initial"},
+     {LARGE_ANT, AN_INITIAL, FOLLOWS, RENAME(1, "asp"),
+      IN_SOURCE("TRUNCATE items;\nINSERT INTO items VALUES (1, 'bee', 'b')"),
+      LOAD("ant,a; asp,a; NULL,NULL; bee,b")}},
+    {"or a delete that the strategy ignores",
+     ON_POSTGRES,
+     {WITH_A_LARGE_CELL, .deletes = INCLOAD_DELETES_IGNORE, .compare = "name,initial"},
+     {LARGE_ANT, AN_INITIAL, FOLLOWS, RENAME(1, "asp"), REMOVE(1), LOAD("asp,a")}},
+    {"a generated column is such an expression",
+     ON_POSTGRES,
+     {.capture = BY_LOG,
+      .columns =
+          "name VARCHAR(20), cell TEXT, size INTEGER GENERATED ALWAYS AS (length(cell)) STORED",
+      AUDIT_TRAIL,
+      .compare = "name,size"},
+     {LARGE_ANT, FOLLOWS, KEEP_AND_REPLACE, LOAD("ant,5000; asp,5000; asp,1")}},
+    {"another expression needs one that a later step replaces",
+     ON_POSTGRES,
+     {WITH_A_LARGE_CELL, AUDIT_TRAIL, IN_STEPS, .compare = "label"},
+     {LARGE_ANT, A_LABEL, FOLLOWS, KEEP_AND_REPLACE, VALUE_LOST}},
+    {"steps stay short where the target has the value",
+     ON_POSTGRES,
+     {WITH_A_LARGE_CELL, IN_STEPS, .compare = "id,name"},
+     {LARGE_ANT, FOLLOWS, KEEP_AND_REPLACE, LOAD("1,asp"), CELLS_ARE("1,asp,a"), CATCH_UP("1,asp"),
+      CELLS_ARE("1,asp,b")}},
+    {"an expression finds it under the row's later key",
+     ON_POSTGRES,
+     {WITH_A_LARGE_CELL, AUDIT_TRAIL, IN_STEPS, .compare = "id,label"},
+     {LARGE_ANT, A_LABEL, FOLLOWS, RENAME(1, "asp"), REKEY(1, 2), REKEY(2, 3),
+      IN_SOURCE("INSERT INTO items VALUES (1, 'bee', 'b')"),
+      CATCH_UP("1,anta; 1,aspa; 1,NULL; 2,aspa; 2,NULL; 3,aspa; 1,beeb")}},
+    {"so does a filter",
+     ON_POSTGRES,
+     {FILTERED, AUDIT_TRAIL},
+     {LARGE_ANT, FOLLOWS, RENAME(1, "asp"), REKEY(1, 2), TRAIL("1: S ant, U asp, D; 2: I asp")}},
+    {"so does a row that enters the filter, for a column that takes no NULL",
+     ALL_PAIRS | FROM_POSTGRES,
+     {.capture = BY_LOG,
+      .columns = "name VARCHAR(20), cell TEXT NOT NULL",
+      .filter = "name <> 'ant'",
+      .compare = "id,name"},
+     {TARGET_TABLE("id INTEGER PRIMARY KEY, name VARCHAR(20), cell @TEXT NOT NULL", ""), LARGE_ANT,
+      LOAD(""), RENAME(1, "asp"), REKEY(1, 2), LOAD("2,asp"), CELLS_ARE("2,asp,a")}},
+    {"so does a flagged row",
+     ALL_PAIRS | FROM_POSTGRES,
+     {WITH_A_LARGE_CELL, SOFTLY, .delete_flag = "name=ant"},
+     {LARGE_ANT, LOAD("1,ant,1"), RENAME(1, "asp"), REKEY(1, 2), LOAD("1,asp,1; 2,asp,0"),
+      CELLS_ARE("1,asp,a; 2,asp,a")}},
+    {"a flagged row keeps it when it is deleted",
+     ALL_PAIRS | FROM_POSTGRES,
+     {WITH_A_LARGE_CELL, SOFTLY, .delete_flag = "name=ant"},
+     {LARGE_ANT, LOAD("1,ant,1"), RENAME(1, "asp"), REMOVE(1), LOAD("1,asp,1"),
+      CELLS_ARE("1,asp,a")}},
+    {"a soft delete keeps the last version that is known",
+     ON_POSTGRES,
+     {WITH_A_LARGE_CELL, .deletes = INCLOAD_DELETES_SOFT, .compare = "name,label,is_deleted"},
+     {LARGE_ANT, A_LABEL, FOLLOWS, RENAME(1, "asp"), REMOVE(1), LOAD("ant,anta,1")}},
+    {"of a row that the target never had, none is",
+     ALL_PAIRS | FROM_POSTGRES,
+     {WITH_A_LARGE_CELL, SOFTLY, .filter = "name <> 'ant'"},
+     {LARGE_ANT, IN_SOURCE("INSERT INTO items VALUES (2, 'bee', 'b')"), LOAD("2,bee,0"),
+      RENAME(1, "asp"), REMOVE(1), LOAD("2,bee,0")}},
+    {"a history needs one of a row that it never had",
+     ON_POSTGRES,
+     {WITH_A_LARGE_CELL, HISTORY(DELETES), .time_column = "incload_changed_at",
+      .filter = "name <> 'ant'", .compare = "id,name"},
+     {LARGE_ANT, LOAD(""), KEEP_AND_REPLACE, VALUE_LOST}},
+    {"a filtered trail needs only those of the rows that pass",
+     ON_POSTGRES,
+     {WITH_A_LARGE_CELL, AUDIT_TRAIL, .filter = "name = 'bee'", .compare = "id,name"},
+     {LARGE_ANT, LOAD(""), KEEP_AND_REPLACE, LOAD(""),
+      IN_SOURCE("UPDATE items SET cell = repeat('a', 5000)"), LOAD(""), RENAME(1, "bee"), REMOVE(1),
+      VALUE_LOST}},
+    {"a reader gets them from the table, or not at all",
+     ON_POSTGRES,
+     {WITH_A_LARGE_CELL},
+     {LARGE_ANT, CALL(read_until_one_is_lost)}},
 };
 
 void add_filtered_change_tests(void)
