@@ -122,3 +122,20 @@ il_columns il_query_split_index(const il_sql *sql, const char *definition, const
     *filter = strlen(at) > strlen("WHERE") ? at + strlen("WHERE") : NULL;
     return parts;
 }
+
+const char *il_query_formula(const il_sql *sql, const char *definition)
+{
+    const char *rest = NULL;
+    for (const char *at = definition; *at;) {
+        size_t length = *at == '[' ? up_to(at, 1, "]", 1) : quoted_length(sql->syntax, at, 'x');
+        while (is_word(*at) && is_word(at[length]))
+            length++;
+        bool is_as = length == 2 && (at[0] | 32) == 'a' && (at[1] | 32) == 's';
+        at += length ? length : 1;
+        if (is_as && at[strspn(at, " \t\r\n")] == '(') {
+            il_columns parts = il_query_split_index(sql, at, &rest);
+            return parts.count ? parts.at[0].expr : "NULL";
+        }
+    }
+    return "NULL";
+}

@@ -16,5 +16,7 @@ const char *il_query_clean(const il_sql *sql, const char *text);
 bool il_query_mentions(il_context *cx, const char *text, const char *name);
 /* The parts of a CREATE INDEX, each as the `expr` of an entry; and its WHERE, or NULL. */
 il_columns il_query_split_index(const il_sql *sql, const char *definition, const char **filter);
+/* What is in the parentheses after AS in a column's definition; "NULL" if it has none. */
+const char *il_query_formula(const il_sql *sql, const char *definition);
 
 #endif
