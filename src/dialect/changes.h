@@ -35,6 +35,7 @@
  *   list_rivals          query: (index, column, collation, DDL) of the unique indexes by which
  *                        writing a row can remove another without a trigger; publish/rivals.c has
  *                        the macros that go with it
+ *   list_late_values     with it, a query: (column, kind, definition) for publish/late_values.c
  *   cascade_trigger      where cascades fire no trigger: one on $parent, before $event, that takes
  *                        the $steps; publish/cascades.c has the macros that go with it
  *   happened             with it: whether the change row `c` is one that readers are to see

@@ -70,12 +70,46 @@ const il_macro il_sqlite_changes[] = {
      "  LEFT JOIN $schema.sqlite_master m ON m.name = i.name AND m.type = 'index'"
      " WHERE i.\"unique\" UNION ALL "
      "SELECT '', name, 'BINARY', NULL, 0 FROM pragma_table_info($table_name, $schema_name)"
-     " WHERE pk AND 'pk' NOT IN (SELECT origin FROM pragma_index_list($table_name, $schema_name))"
+     " WHERE pk AND NOT $key_has_index"
      " ORDER BY 1, 5",
      NULL},
-    {"rival_column", "incload_t.# = NEW.# COLLATE $collation", NULL},
-    {"rival_expression",
-     "($part) = (SELECT $part FROM (SELECT 1$named[, NEW.# AS #][])) COLLATE $collation", NULL},
+    {"rival_column", "incload_t.# = $value COLLATE $collation", NULL},
+    {"rival_expression", "($part) = $evaluated COLLATE $collation", NULL},
+    {"evaluated", "(SELECT $part FROM (SELECT 1$named[, $expr AS #][]))", NULL},
+    /* A default that is a bare word, or calls a function, cannot be repeated. */
+    {"list_late_values",
+     "SELECT name, CASE WHEN hidden THEN 'generated' WHEN pk AND NOT $key_has_index THEN 'automatic'"
+     "   WHEN NOT \"notnull\" OR dflt_value IS NULL THEN NULL"
+     "   WHEN dflt_value GLOB '[-+.0-9'']*' AND NOT instr(dflt_value, '(') THEN 'constant'"
+     "   ELSE 'unknown' END, CASE WHEN hidden THEN ("
+     "    SELECT sql FROM $schema.sqlite_master WHERE type = 'table' AND name = $table_name)"
+     "   ELSE dflt_value END FROM pragma_table_xinfo($table_name, $schema_name) ORDER BY cid",
+     NULL},
+    {"key_has_index", "'pk' IN (SELECT origin FROM pragma_index_list($table_name, $schema_name))",
+     NULL},
+    {"next_rowid",
+     "CASE NEW.# WHEN -1 THEN 1 + (SELECT coalesce(max(used), 0) FROM ("
+     "SELECT max(#) AS used FROM $bare_table UNION ALL"
+     " SELECT seq FROM sqlite_sequence WHERE name = $table_name)) ELSE NEW.# END",
+     NULL},
+    {"has_hidden_rowid",
+     "SELECT NOT wr AND ($key_has_index OR NOT EXISTS ("
+     " SELECT 1 FROM pragma_table_info($table_name, $schema_name) WHERE pk))"
+     "  FROM pragma_table_list WHERE schema = $schema_name AND name = $table_name",
+     NULL},
+    /* These are rare, and noting rivals would double the cost of every other write. */
+    {"doubt_rivals",
+     "ON $bare_table WHEN 0$unforeseen[ OR NEW.# IS NULL][]$rowids[ OR EXISTS (SELECT 1"
+     " FROM $bare_table incload_t WHERE incload_t._rowid_ = NEW._rowid_ AND $1)][]"
+     " BEGIN INSERT INTO $bare_changes (incload_operation, incload_changed_at) VALUES ('R', $clock); END",
+     NULL},
+    {"doubt_before_insert",
+     "CREATE TRIGGER $trigger_f_name BEFORE INSERT $doubt_rivals(NOT ($is_same(incload_t, NEW)))",
+     NULL},
+    {"doubt_before_update",
+     "CREATE TRIGGER $trigger_g_name BEFORE UPDATE OF $unforeseen[#, ][]rowid, oid, _rowid_"
+     " $doubt_rivals(NEW._rowid_ <> OLD._rowid_)",
+     NULL},
     {"is_same", "1$key[ AND $1.# IS $2.#][]$telling[ AND NOT ($differs($1.#, $2.#))][]", NULL},
     /* The application's triggers can write both before and after ours fire, so a row that is still
      * there stays noted for a while. */

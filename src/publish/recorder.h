@@ -81,6 +81,20 @@ const char *il_trigger_memo(const il_recorder *recorder, const il_table *table);
 /* Binds $was_ignored, and for a table without a key also $is_doubtful. */
 void il_hurdles_script(const il_recorder *recorder, il_sql *sql, il_script *triggers);
 
+/* ---- late_values.c ---- */
+
+/* The table's columns, each with an `expr` for a trigger that fires before the write. */
+typedef struct il_new_row {
+    il_columns shown;   /* what the trigger is shown */
+    il_columns written; /* what will be written, as far as that can be told; an automatic id is
+                           `generated` */
+    il_columns unknown; /* those in which a NULL stands for a value that cannot be told */
+} il_new_row;
+
+il_new_row il_new_row_of(const il_recorder *recorder, const il_sql *sql);
+/* The columns that a text names. */
+il_columns il_named_in(il_context *cx, il_columns columns, const char *text);
+
 /* ---- rivals.c ---- */
 
 void il_rivals_script(const il_recorder *recorder, il_sql *sql, il_script *helpers,

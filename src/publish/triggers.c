@@ -31,7 +31,8 @@ const char *il_trigger_memo(const il_recorder *recorder, const il_table *table)
 static il_sql trigger_scope(const il_recorder *recorder)
 {
     static const char *const names[] = {"trigger_a_name", "trigger_b_name", "trigger_c_name",
-                                        "trigger_d_name", "trigger_e_name"};
+                                        "trigger_d_name", "trigger_e_name", "trigger_f_name",
+                                        "trigger_g_name"};
     static il_column any = {.name = ""};
     il_sql sql = il_sql_within(&recorder->sql);
     il_columns published = il_columns_copy(sql.cx, recorder->published);
