@@ -32,6 +32,7 @@ sources = files(
   'strategy/inspect.c', 'strategy/intervals.c', 'strategy/ledger.c', 'strategy/merge.c',
   'strategy/ordered.c', 'strategy/placement.c', 'strategy/reader.c', 'strategy/shape.c',
   'strategy/splice.c', 'strategy/steps.c', 'strategy/strategy.c', 'strategy/timeline.c',
+  'capture/arrivals.c',
   'capture/backlog.c', 'capture/batch.c', 'capture/capture.c', 'capture/cursor.c',
   'capture/delta.c', 'capture/follower.c', 'capture/full.c', 'capture/image.c',
   'capture/image_tables.c', 'capture/late.c', 'capture/lineage.c',

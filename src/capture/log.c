@@ -109,6 +109,13 @@ static bool link_members(il_reading *reading)
     return true;
 }
 
+static bool key_is_always_unique(il_logged *log)
+{
+    const il_origin *origin = log->follower.reading->origin;
+    return origin->earlier.count || (il_columns_cover(log->key, origin->table.key) &&
+                                     !il_query_int(&log->sql, "$key_is_deferrable"));
+}
+
 static bool sample(il_reading *reading)
 {
     il_context *cx = reading->cx;
@@ -118,6 +125,9 @@ static bool sample(il_reading *reading)
     if (!il_follower_restore(f, reading, "log") || !choose_key(log, reading, generated) ||
         !il_backlog_open(&log->backlog, f, generated) || !link_members(reading))
         return false;
+    const il_appetite *appetite = reading->appetite;
+    log->holds_arrivals = appetite->removals && (appetite->trail || appetite->dated) &&
+                          log->key.count && !key_is_always_unique(log);
     log->position = il_note_number(cx, f->stored, "position", 0);
     log->snapshot = il_note(cx, f->stored, "snapshot");
     log->snapshot_end = il_note_number(cx, f->stored, "snapshot_end", 0);
@@ -178,13 +188,6 @@ static bool read_slot(il_logged *log)
             stretch.was_cut && flushed > stretch.end ? (uint64_t)(flushed - stretch.end) : 0;
     }
     return true;
-}
-
-static bool key_is_always_unique(il_logged *log)
-{
-    const il_origin *origin = log->follower.reading->origin;
-    return origin->earlier.count || (il_columns_cover(log->key, origin->table.key) &&
-                                     !il_query_int(&log->sql, "$key_is_deferrable"));
 }
 
 static bool plan(il_reading *reading)

@@ -15,6 +15,7 @@ typedef struct il_logged {
     uint32_t relation;
     il_columns identity;    /* what the log has of a deleted row */
     il_columns key;         /* a change of these is a delete and an insert */
+    bool holds_arrivals;    /* see arrivals.h */
     struct il_logged *next; /* of the slot, in this run */
     struct il_logged *first;
 

@@ -1,4 +1,5 @@
 /* From the slot's messages to the rows of each pipeline's backlog. */
+#include "capture/arrivals.h"
 #include "capture/log.h"
 #include "lane/lane.h"
 
@@ -16,6 +17,7 @@ typedef struct listener {
     il_value *sent;
     il_value *old_row, *new_row;
     il_buffer unsent;
+    il_arrivals arrivals;
 } listener;
 
 typedef struct decoder {
@@ -155,17 +157,34 @@ static bool note_unsent(il_context *cx, listener *l, bool has_old)
     return true;
 }
 
+/* Writes the rows that wait, up to the one with this number. */
+static bool admit(il_context *cx, listener *l, uint64_t last)
+{
+    for (il_value *row = NULL; (row = il_arrivals_take(&l->arrivals, last));)
+        if (!write_row(l, row, "I", IL_PUT))
+            break;
+    return il_ok(cx);
+}
+
+static bool write_new_row(listener *l, bool brings_key)
+{
+    return brings_key && l->log->holds_arrivals
+               ? il_arrivals_add(&l->arrivals, l->new_row)
+               : write_row(l, l->new_row, brings_key ? "I" : "U", IL_PUT);
+}
+
 static bool change(il_context *cx, listener *l, const il_message *message)
 {
     bool has_old = message->old_row.left > 0;
     if (!read_row(l, message->old_row, l->old_row) || !read_row(l, message->new_row, l->new_row) ||
-        (message->kind == 'U' && !note_unsent(cx, l, has_old)))
+        (message->kind == 'U' && !note_unsent(cx, l, has_old)) ||
+        (has_old && l->log->holds_arrivals &&
+         !admit(cx, l, il_arrivals_find(&l->arrivals, l->old_row))))
         return false;
     bool leaves = message->kind == 'D' || (has_old && key_has_changed(l));
     return (!leaves ||
             write_row(l, l->old_row, "D", message->old_is_whole ? IL_DELETE : IL_GONE)) &&
-           (message->kind == 'D' ||
-            write_row(l, l->new_row, message->kind == 'I' || leaves ? "I" : "U", IL_PUT));
+           (message->kind == 'D' || write_new_row(l, message->kind == 'I' || leaves));
 }
 
 static bool truncates(listener *l, il_message message)
@@ -180,6 +199,9 @@ static bool hear(il_context *cx, listener *l, const il_message *message)
 {
     if (message->kind == 'B')
         begin(l, message);
+    if ((message->kind == 'C' || message->kind == 'T') && l->log->holds_arrivals &&
+        !admit(cx, l, UINT64_MAX))
+        return false;
     if (message->kind == 'T' && !l->skips && truncates(l, *message))
         return read_row(l, (il_wire){0}, l->new_row) && write_row(l, l->new_row, "T", IL_TRUNCATE);
     if (message->relation != l->log->relation)
@@ -214,11 +236,14 @@ static bool gather_listeners(decoder *d, il_logged *log)
     d->listeners = il_alloc(d->cx, most, sizeof *d->listeners);
     for (il_logged *member = log->first; d->listeners && member; member = member->next) {
         size_t width = member->backlog.layout.count;
-        if (il_follower_reads_changes(&member->follower))
-            d->listeners[d->count++] =
-                (listener){.log = member,
-                           .old_row = il_alloc(d->cx, width, sizeof(il_value)),
-                           .new_row = il_alloc(d->cx, width, sizeof(il_value))};
+        if (!il_follower_reads_changes(&member->follower))
+            continue;
+        listener *l = &d->listeners[d->count++];
+        *l = (listener){.log = member,
+                        .old_row = il_alloc(d->cx, width, sizeof(il_value)),
+                        .new_row = il_alloc(d->cx, width, sizeof(il_value))};
+        if (member->holds_arrivals)
+            il_arrivals_open(&l->arrivals, &member->backlog, member->identity);
     }
     return il_ok(d->cx);
 }
@@ -253,8 +278,10 @@ bool il_log_decode(il_logged *log, il_stretch *stretch)
     decoder d = {.cx = log->sql.cx, .stretch = stretch, .committed = log->first->confirmed};
     bool reads = gather_listeners(&d, log) && d.count && stretch->end > d.committed &&
                  read_messages(&d, log);
-    for (size_t i = 0; i < d.count; i++)
+    for (size_t i = 0; i < d.count; i++) {
         il_buffer_free(&d.listeners[i].unsent);
+        il_arrivals_close(&d.listeners[i].arrivals);
+    }
     stretch->was_cut = !d.has_stopped && stretch->step && d.messages >= stretch->step;
     if (!reads || d.has_stopped || stretch->was_cut || d.committed > stretch->end)
         stretch->end = d.committed;

@@ -15,6 +15,9 @@ static void log_whole_rows(fixture *f)
         "place INTEGER PRIMARY KEY, id INTEGER NOT NULL, name VARCHAR(20), stamp @STAMP",          \
     .key = "id", .values = INCLOAD_VALUES_BOTH
 #define START CALL(log_whole_rows), PUT("1,1,ant; 2,2,bee; 3,3,cat"), FOLLOWS
+#define DEFERRABLE_KEY                                                                             \
+    .definition = "id INTEGER PRIMARY KEY DEFERRABLE, name VARCHAR(20), stamp @STAMP"
+#define THREE_ROWS CALL(log_whole_rows), PUT("1,ant; 2,bee; 3,cat"), FOLLOWS
 #define SHIFT IN_SOURCE("UPDATE items SET id = id + 1")
 #define SHIFT_AND_SWAP                                                                             \
     SHIFT, LOAD("2,ant; 3,bee; 4,cat"), IN_SOURCE("UPDATE items SET id = 6 - id"),                 \
@@ -23,8 +26,8 @@ static void log_whole_rows(fixture *f)
 static const scenario keys[] = {
     {"a deferrable key is shifted and swapped",
      EACH_ENGINE | FROM_POSTGRES,
-     {.definition = "id INTEGER PRIMARY KEY DEFERRABLE, name VARCHAR(20), stamp @STAMP"},
-     {CALL(log_whole_rows), PUT("1,ant; 2,bee; 3,cat"), FOLLOWS, SHIFT_AND_SWAP}},
+     {DEFERRABLE_KEY},
+     {THREE_ROWS, SHIFT_AND_SWAP}},
     {"so is one that the table does not enforce",
      EACH_ENGINE | ONE_HANDLE,
      {UNENFORCED_KEY},
@@ -58,6 +61,60 @@ static const scenario keys[] = {
          LOAD("1,ant,@d1,@d2; 2,bee,@d1,@d2; 3,cat,@d1,@d2;"
               " 2,ant,@d2,@end; 3,bee,@d2,@end; 4,cat,@d2,@end"),
      }},
+};
+
+static void shift_many_rows(fixture *f)
+{
+    database_run(f->source, "INSERT INTO items SELECT n, n FROM generate_series(1, 3000) n");
+    load_and_follow(f);
+    database_run(f->source,
+                 "BEGIN;\nUPDATE items SET id = id + 1;\nUPDATE items SET id = id + 1;\nCOMMIT");
+    fixture_load(f);
+    expect_query(
+        f->target,
+        "SELECT incload_operation, id - name::int, count(*) FROM (SELECT DISTINCT ON (id) *"
+        " FROM loaded ORDER BY id, incload_order DESC) last WHERE id > 2 GROUP BY 1, 2",
+        "I,2,3000");
+}
+
+static const scenario logged_keys[] = {
+    {"a trail has a key's old row go before its new one comes",
+     ALL_PAIRS,
+     {DEFERRABLE_KEY, AUDIT_TRAIL},
+     {THREE_ROWS, SHIFT, TRAIL("1: S ant, D; 2: S bee, D, I ant; 3: S cat, D, I bee; 4: I cat")}},
+    {"so it has where the table does not enforce the key",
+     EACH_ENGINE,
+     {UNENFORCED_KEY, AUDIT_TRAIL},
+     {START, IN_SOURCE("UPDATE items SET id = 4 - id"),
+      TRAIL("1: S ant, D, I cat; 2: S bee, U bee; 3: S cat, D, I ant")}},
+    {"a transaction's other statements keep their order",
+     EACH_ENGINE,
+     {DEFERRABLE_KEY, AUDIT_TRAIL},
+     {THREE_ROWS,
+      IN_SOURCE(
+          "BEGIN;\nUPDATE items SET id = id + 1;\nUPDATE items SET name = 'asp' WHERE id = 2;\n"
+          "UPDATE items SET id = 9 WHERE id = 4;\nDELETE FROM items WHERE id = 9;\n"
+          "INSERT INTO items VALUES (7, 'eel');\nTRUNCATE items;\nCOMMIT"),
+      TRAIL("1: S ant, D, T; 2: S bee, D, I ant, U asp, T; 3: S cat, D, I bee, T;"
+            " 4: I cat, D, T; 7: I eel, T; 9: I cat, D, T")}},
+    {"a deferred key's new row is inserted before its old one is deleted",
+     EACH_ENGINE,
+     {DEFERRABLE_KEY, AUDIT_TRAIL},
+     {THREE_ROWS,
+      IN_SOURCE("BEGIN;\nSET CONSTRAINTS ALL DEFERRED;\nINSERT INTO items VALUES (1, 'asp');\n"
+                "DELETE FROM items WHERE name = 'ant';\nCOMMIT"),
+      TRAIL("1: S ant, D, I asp; 2: S bee; 3: S cat")}},
+    {"many keys are shifted twice in a transaction",
+     EACH_ENGINE,
+     {DEFERRABLE_KEY, AUDIT_TRAIL},
+     {CALL(log_whole_rows), CALL(shift_many_rows)}},
+    {"a history has no gap where a key passes on",
+     EACH_ENGINE,
+     {DEFERRABLE_KEY, HISTORY(DELETES), .time_column = "incload_changed_at"},
+     {THREE_ROWS, SHIFT, FOLLOWS,
+      TARGET_SAYS("SELECT a.name, b.name FROM loaded a JOIN loaded b"
+                  " ON a.id = b.id AND a.valid_to = b.valid_from",
+                  "bee,ant; cat,bee")}},
 };
 
 static void load_with_the_parts(fixture *f)
@@ -98,5 +155,6 @@ static const scenario unique_values[] = {
 void add_shifted_key_tests(void)
 {
     add_group_by(BY_STREAMS, (group){GROUP("shifted keys", keys)});
+    add_group_by(BY_LOG, (group){GROUP("shifted keys", logged_keys)});
     add_group_by(BY_STREAMS, (group){GROUP("shifted keys", unique_values)});
 }
