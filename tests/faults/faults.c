@@ -161,7 +161,7 @@ static long count_limits(fixture *f)
     return f->target_db ? count_pages(f) : 0;
 }
 
-#define TRAP(...) .inflict = run_into_trap, .trap = {__VA_ARGS__}
+#define TRAP(...) .inflict = run_into_trap, .has_places = true, .trap = {__VA_ARGS__}
 #define LOST .is_transient = true, .breaks_connections = true
 
 const fault faults[FAULT_KINDS] = {

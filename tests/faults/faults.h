@@ -20,6 +20,7 @@ typedef struct fault {
     long (*count_points)(fixture *f);
     long sample;      /* How many points of a run are taken by default. */
     long one_test_in; /* By default it is left out of the others. */
+    bool has_places;  /* Its points can be told by places.h. */
     bool is_transient;
     bool breaks_connections;
 } fault;

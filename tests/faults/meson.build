@@ -8,6 +8,9 @@ wrapped = [
   'SQLSetEnvAttr', 'SQLSetStmtAttr', 'SQLTables',
   'PQclear', 'PQconnectdbParams', 'PQexec', 'PQfinish', 'PQfreeCancel', 'PQfreemem', 'PQgetCancel',
   'PQgetCopyData', 'PQgetResult', 'PQputCopyData', 'PQputCopyEnd',
+  'sqlite3_bind_blob64', 'sqlite3_bind_double', 'sqlite3_bind_int64', 'sqlite3_bind_null',
+  'sqlite3_bind_text64', 'sqlite3_errcode', 'sqlite3_errmsg', 'sqlite3_finalize',
+  'sqlite3_prepare_v2', 'sqlite3_step', 'sqlite3_value_blob', 'sqlite3_value_text',
 ]
 wrap_args = []
 foreach name : wrapped
@@ -22,11 +25,14 @@ wrapped_library = custom_target(
 )
 
 fault_sources = files(
-  'faults.c', 'main.c', 'points.c', 'quotas.c', 'servers.c', 'sweeps.c', 'trial.c',
-  'workloads.c', 'wrapped_libc.c', 'wrapped_odbc.c',
+  'faults.c', 'inbox.c', 'main.c', 'places.c', 'points.c', 'quotas.c', 'servers.c', 'sweeps.c',
+  'trial.c', 'workloads.c', 'wrapped_libc.c', 'wrapped_odbc.c',
 )
 if libpq_dep.found()
   fault_sources += files('wrapped_libpq.c')
+endif
+if sqlite_dep.found()
+  fault_sources += files('wrapped_sqlite.c')
 endif
 foreach name : [
   'administration', 'calls', 'changes', 'database', 'engine', 'fixture', 'host',

@@ -1,17 +1,22 @@
 #include "points.h"
 
+#include "places.h"
+
 #include "support/runner.h"
 
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/socket.h>
 
 static trap armed;
-static long armed_point;
+static atomic_long armed_point;
 static atomic_long passed[POINT_CLASSES];
 static atomic_long held[RESOURCES];
 static char sprung_at[160];
+static const char *watched;
+static atomic_bool seen;
 
 void points_arm(trap set, long point)
 {
@@ -34,10 +39,36 @@ long points_passed(point_class at)
     return passed[at];
 }
 
+void points_watch_for(const char *words)
+{
+    watched = words;
+    seen = false;
+}
+
+bool points_saw_it(void)
+{
+    return seen;
+}
+
+/* Only one thread at a time may choose, so that no place is taken without its fault. */
+static void choose_if_new(long point)
+{
+    static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&mutex);
+    if (armed_point == NEW_PLACE && places_take()) {
+        armed_point = point;
+    }
+    pthread_mutex_unlock(&mutex);
+}
+
 static effect pass_one(point_class at, const char *call, int socket)
 {
     long point = ++passed[at];
     if (!armed.spring || armed.at != at) {
+        return GO_AHEAD;
+    }
+    choose_if_new(point);
+    if (armed_point == NEW_PLACE) {
         return GO_AHEAD;
     }
     if (point == armed_point) {
@@ -55,6 +86,12 @@ effect points_pass(point_class at, const char *call, int socket)
         [AT_EXCHANGE] = at >= AT_EXCHANGE && socket != NO_SOCKET,
         [AT_COMMIT] = at == AT_COMMIT,
     };
+    if (watched && strstr(call, watched)) {
+        seen = true;
+    }
+    if (armed.spring && armed_point == NEW_PLACE) {
+        places_advance(at >= AT_EXCHANGE);
+    }
     effect outcome = GO_AHEAD;
     for (point_class each = AT_ALLOCATION; each < POINT_CLASSES; each++) {
         effect met = belongs[each] ? pass_one(each, call, socket) : GO_AHEAD;

@@ -14,9 +14,12 @@
 
 enum { NO_SOCKET = -1 };
 
+/* As a point: the first whose place has had no fault yet. See places.h. */
+enum { NEW_PLACE = -1 };
+
 typedef enum point_class {
     AT_ALLOCATION, /* Of memory, a thread or a file. */
-    AT_CALL,       /* To ODBC or libpq. */
+    AT_CALL,       /* To ODBC, libpq or SQLite. */
     AT_EXCHANGE,   /* A call that may talk to a server. */
     AT_COMMIT,     /* A call that commits. */
     POINT_CLASSES
@@ -37,6 +40,10 @@ void points_arm(trap set, long point);
 const char *points_disarm(void);
 
 long points_passed(point_class at);
+
+/* Look out for a call or a statement that has these words, and say later whether one came. */
+void points_watch_for(const char *words);
+bool points_saw_it(void);
 
 /* For the wrappers. A commit is also an exchange, if it has a socket, and both are calls. */
 effect points_pass(point_class at, const char *call, int socket);

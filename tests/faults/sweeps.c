@@ -1,11 +1,11 @@
 #include "sweeps.h"
 
+#include "places.h"
 #include "trial.h"
 
 #include "support/processes.h"
 
 #include <limits.h>
-#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -46,12 +46,7 @@ static bool is_brief(void)
 /* The same for one seed, test and fault, and unrelated for any other. */
 static unsigned long chance_of(const sweep *planned, size_t kind)
 {
-    uint64_t bits = (runner_seed() * 1000 + planned->number) * FAULT_KINDS + kind;
-    for (int round = 0; round < 2; round++) {
-        bits *= 0x9e3779b97f4a7c15U;
-        bits ^= bits >> 32;
-    }
-    return (unsigned long)bits;
+    return (unsigned long)scramble((runner_seed() * 1000 + planned->number) * FAULT_KINDS + kind);
 }
 
 static bool is_taken(const sweep *planned, size_t kind)
@@ -73,12 +68,16 @@ static progress first_points(const sweep *planned, const rehearsal *clean, size_
         start.stride[day] = setting("INCLOAD_FAULT_STRIDE", spread > 0 ? spread : 1);
         start.next[day] = 1 + (long)((chance >> (8 + day)) % (unsigned long)start.stride[day]);
     }
+    start.by_place = faults[kind].has_places && setting("INCLOAD_FAULT_STRIDE", 0) == 1;
     start.trials = (long)(chance >> 16 & 1);
     return start;
 }
 
 static bool has_points_left(const rehearsal *clean, size_t kind, const progress *so_far)
 {
+    if (so_far->by_place) {
+        return !so_far->is_done;
+    }
     for (int day = 0; day < FAULTY_DAYS; day++) {
         if (so_far->next[day] <= clean->points[kind][day]) {
             return true;
@@ -100,6 +99,7 @@ static void rehearse_apart(rehearsal *clean)
 
 static bool passes_trial(const rehearsal *clean, size_t kind, progress *so_far)
 {
+    long earlier = so_far->inflicted;
     pid_t child = process_fork();
     if (child == 0) {
         alarm(SECONDS_FOR_A_TRIAL);
@@ -112,7 +112,29 @@ static bool passes_trial(const rehearsal *clean, size_t kind, progress *so_far)
                strsignal(WTERMSIG(status)), so_far->note);
     }
     so_far->trials++;
+    so_far->is_done = so_far->is_surveyed && status == 0 && so_far->inflicted == earlier;
+    so_far->is_surveyed = true;
     return status == 0;
+}
+
+/* Return how many trials failed. */
+static int sweep_kind(const sweep *planned, const rehearsal *clean, size_t kind)
+{
+    progress *so_far = &shared->so_far;
+    int failures = 0;
+    *so_far = first_points(planned, clean, kind);
+    long first_trial = so_far->trials;
+    places_reset();
+    while (failures < MOST_FAILURES && has_points_left(clean, kind, so_far)) {
+        failures += !passes_trial(clean, kind, so_far);
+    }
+    shared->inflicted[kind] += so_far->inflicted;
+    if (so_far->by_place) {
+        printf("     %s: %ld times in %ld trials, for a clean run's %ld points\n",
+               faults[kind].name, so_far->inflicted, so_far->trials - first_trial,
+               clean->points[kind][0] + clean->points[kind][1]);
+    }
+    return failures;
 }
 
 static void run_sweep(const void *data)
@@ -125,14 +147,7 @@ static void run_sweep(const void *data)
     rehearse_apart(clean);
     int failures = 0;
     for (size_t kind = 0; kind < FAULT_KINDS; kind++) {
-        progress *so_far = &shared->so_far;
-        *so_far = first_points(planned, clean, kind);
-        int limit = failures + MOST_FAILURES;
-        while (is_taken(planned, kind) && failures < limit &&
-               has_points_left(clean, kind, so_far)) {
-            failures += !passes_trial(clean, kind, so_far);
-        }
-        shared->inflicted[kind] += so_far->inflicted;
+        failures += is_taken(planned, kind) ? sweep_kind(planned, clean, kind) : 0;
     }
     if (failures > 0) {
         fail("%d trials failed", failures);

@@ -1,5 +1,7 @@
 #include "trial.h"
 
+#include "places.h"
+
 #include "support/administration.h"
 
 #include <stdio.h>
@@ -39,7 +41,34 @@ static void note_points(rehearsal *clean, fixture *f, int day)
         clean->points[kind][day] =
             each->count_points ? each->count_points(f) : points_passed(each->trap.at);
     }
-    EXPECT(points_passed(AT_ALLOCATION) > 0 && points_passed(AT_COMMIT) > 0);
+    EXPECT(points_passed(AT_ALLOCATION) > 0);
+    EXPECT(clean->load->uninstalls || points_passed(AT_COMMIT) > 0);
+}
+
+static bool is_faulty(const workload *load, int day)
+{
+    return day < FAULTY_DAYS && workload_works_on(load, day);
+}
+
+static bool is_uninstalling(const workload *load, int day)
+{
+    return load->uninstalls && workload_works_on(load, day);
+}
+
+static void rehearse_day(rehearsal *clean, fixture *f, int day)
+{
+    const workload *load = clean->load;
+    record(clean->before[day], workload_result(f, load));
+    points_arm((trap){0}, 0);
+    points_watch_for(load->calls);
+    expect_success(workload_run(f, load));
+    if (is_faulty(load, day)) {
+        note_points(clean, f, day);
+        EXPECT(!load->calls || points_saw_it());
+    }
+    record(clean->after[day], workload_result(f, load));
+    record(clean->objects[day], objects_of(f));
+    EXPECT((strcmp(clean->before[day], clean->after[day]) == 0) == is_uninstalling(load, day));
 }
 
 void rehearse(rehearsal *clean)
@@ -47,19 +76,12 @@ void rehearse(rehearsal *clean)
     fixture *f = allocate(sizeof *f);
     workload_start(f, clean->load, clean->route);
     workload_connect(f, clean->load);
-    record(clean->results[0], workload_result(f));
+    memset(clean->points, 0, sizeof clean->points);
     for (int day = 0; day < DAYS; day++) {
         workload_begin_day(f, clean->load, day);
-        points_arm((trap){0}, 0);
-        expect_success(workload_run(f, clean->load));
-        if (day < FAULTY_DAYS) {
-            note_points(clean, f, day);
-        }
-        record(clean->results[day + 1], workload_result(f));
-        EXPECT(strcmp(clean->results[day], clean->results[day + 1]) != 0);
+        rehearse_day(clean, f, day);
     }
     expect_no_stage(f);
-    record(clean->objects, objects_of(f));
     expect_no_leak();
 }
 
@@ -70,6 +92,7 @@ typedef struct trial {
     fixture *f;
     int day;
     const char *earlier; /* The fault before the last. */
+    bool had_a_fault;
 } trial;
 
 static void expect_result(const char *what, const char *actual, const char *expected)
@@ -109,18 +132,37 @@ static void replace_broken_handles(const trial *t)
     }
 }
 
-/* Return whether the day's rows are still to be loaded. */
-static bool suffer(trial *t, long point)
+static run_kind kind_of_run(const trial *t)
+{
+    if (!t->so_far->is_surveyed) {
+        return SURVEY;
+    }
+    return t->had_a_fault ? AFTER_FAULT : CLEAN_RUN;
+}
+
+static ending inflict(trial *t, long point)
 {
     const fault *kind = &faults[t->kind];
     char *note = t->so_far->note;
     size_t size = sizeof t->so_far->note;
     t->earlier = text_format("%s", note);
     int length = snprintf(note, size, "%s on day %d, point %ld", kind->name, t->day + 1, point);
-    ending ended = kind->inflict(kind, t->f, t->clean->load, point);
+    if (t->so_far->by_place) {
+        places_begin_run(t->day, kind_of_run(t));
+    }
+    ending ended =
+        kind->inflict(kind, t->f, t->clean->load, t->so_far->by_place ? NEW_PLACE : point);
     (void)snprintf(note + length, size - (size_t)length, ", at: %s",
                    ended.place ? ended.place : "(not reached)");
     t->so_far->inflicted += ended.place != NULL;
+    t->had_a_fault |= ended.place != NULL;
+    return ended;
+}
+
+/* Return whether the day's work is still to be done. */
+static bool suffer(trial *t, long point)
+{
+    ending ended = inflict(t, point);
     expect_none_held(STATEMENTS);
     expect_none_held(THREADS);
     expect_none_held(FILES);
@@ -128,11 +170,14 @@ static bool suffer(trial *t, long point)
     bool succeeded = ended.returned && ended.status == INCLOAD_OK;
     bool may_be_loaded = !ended.returned || succeeded || judge_failure(t, ended);
     replace_broken_handles(t);
-    const char *loaded = workload_result(t->f);
-    bool is_complete =
-        succeeded || (may_be_loaded && strcmp(loaded, t->clean->results[t->day + 1]) == 0);
+    const char *loaded = workload_result(t->f, t->clean->load);
+    const char *before = t->clean->before[t->day];
+    bool is_complete = succeeded || (may_be_loaded && strcmp(loaded, before) != 0);
     expect_result(succeeded ? "the target after a success" : "the target after a failure", loaded,
-                  t->clean->results[t->day + is_complete]);
+                  is_complete ? t->clean->after[t->day] : before);
+    if (succeeded && is_uninstalling(t->clean->load, t->day)) {
+        expect_text("what is left installed", objects_of(t->f), t->clean->objects[t->day]);
+    }
     return !is_complete;
 }
 
@@ -142,7 +187,7 @@ static void suffer_in_a_row(trial *t)
     bool pending = true;
     for (long i = 0; pending && i < t->so_far->in_a_row; i++) {
         long point = *next;
-        if (point > t->clean->points[t->kind][t->day]) {
+        if (!t->so_far->by_place && point > t->clean->points[t->kind][t->day]) {
             return;
         }
         *next += t->so_far->stride[t->day];
@@ -163,23 +208,26 @@ static void recover(const trial *t)
         status = workload_run(t->f, t->clean->load);
     }
     expect_success(status);
-    expect_result("the target after the next run", workload_result(t->f),
-                  t->clean->results[t->day + 1]);
+    expect_result("the target after the next run", workload_result(t->f, t->clean->load),
+                  t->clean->after[t->day]);
 }
 
 void trial_play(const rehearsal *clean, size_t kind, progress *so_far)
 {
-    trial t = {clean, kind, so_far, allocate(sizeof *t.f), 0, NULL};
+    trial t = {.clean = clean, .kind = kind, .so_far = so_far, .f = allocate(sizeof *t.f)};
     runner_set_note(so_far->note);
     workload_start(t.f, clean->load, clean->route);
     workload_connect(t.f, clean->load);
     for (; t.day < DAYS; t.day++) {
         workload_begin_day(t.f, clean->load, t.day);
-        if (t.day < FAULTY_DAYS) {
+        if (is_faulty(clean->load, t.day)) {
             suffer_in_a_row(&t);
         }
-        recover(&t);
+        /* What a failed uninstall leaves has to serve the next day's load. */
+        if (!is_uninstalling(clean->load, t.day)) {
+            recover(&t);
+        }
     }
-    expect_text("the list of objects", objects_of(t.f), clean->objects);
+    expect_text("the list of objects", objects_of(t.f), clean->objects[DAYS - 1]);
     expect_no_leak();
 }

@@ -10,8 +10,9 @@ enum { FAULTY_DAYS = DAYS - 1, LONGEST_RESULT = 256 * 1024 };
 typedef struct rehearsal {
     const workload *load;
     route route;
-    char results[DAYS + 1][LONGEST_RESULT]; /* Before each day, and at the end. */
-    char objects[LONGEST_RESULT];           /* What source and target then hold. */
+    char before[DAYS][LONGEST_RESULT]; /* The rows, before and after each day's work. */
+    char after[DAYS][LONGEST_RESULT];
+    char objects[DAYS][LONGEST_RESULT]; /* What source and target hold after it. */
     long points[FAULT_KINDS][FAULTY_DAYS];
 } rehearsal;
 
@@ -19,6 +20,9 @@ typedef struct rehearsal {
 typedef struct progress {
     long next[FAULTY_DAYS];
     long stride[FAULTY_DAYS];
+    bool by_place; /* Each fault goes to a new place, whatever its number. */
+    bool is_surveyed;
+    bool is_done;  /* A whole trial found no new place. */
     long in_a_row; /* The most faults before a clean run. */
     long trials;
     long inflicted;

@@ -1,7 +1,12 @@
 #include "workloads.h"
 
+#include "inbox.h"
+
 #include "support/changes.h"
 #include "support/queue.h"
+#include "support/shorthand.h"
+
+#include "build.h"
 
 enum { LOCK_TIMEOUT = 4 * 1000, TEN_MINUTES = 600 * 1000 };
 
@@ -21,6 +26,8 @@ static const struct {
      "INSERT INTO items (id, name, op, day, stamp) VALUES (7, 'fox', 'I', #)",
      "6,fox"},
 };
+
+static int present_day;
 
 static void read_the_queue(fixture *f)
 {
@@ -105,10 +112,102 @@ static incload_status open_and_run_a_job(fixture *f)
     return status;
 }
 
+static void load_in_ranges(fixture *f)
+{
+    incload_pipeline_set_resumable_from(f->pipeline, 1);
+}
+
+static void cancel_at_third_row(void *control, const char *target, incload_step at, uint64_t rows,
+                                uint64_t total)
+{
+    (void)target, (void)total;
+    if (at == INCLOAD_STEP_EXTRACT && rows >= 3) {
+        incload_control_cancel(*(incload_control **)control);
+    }
+}
+
+/* Two rows are saved, and then one of them changes and the other goes. */
+static void break_off_the_first_load(fixture *f, int day)
+{
+    static incload_control *control;
+    if (day == 0) {
+        control = attach_control(f);
+        incload_control_set_progress(control, cancel_at_third_row, &control);
+        expect_failure(incload_pipeline_run(f->pipeline, NULL, &last_error),
+                       INCLOAD_ERROR_CANCELLED, "");
+        EXPECT(text_mentions(list_join(database_list_tables(f->target), " "), "incload_draft"));
+        f->pipeline = NULL;
+        fixture_pipeline(f);
+        load_in_ranges(f);
+        database_run(f->source,
+                     "UPDATE items SET name = 'bug', stamp = '@now-25' WHERE id = 2;\n"
+                     "DELETE FROM items WHERE id = 1");
+    }
+}
+
+static void read_over_three_connections(fixture *f)
+{
+    incload_pipeline_set_source_connections(f->pipeline, 3);
+}
+
+static void call_the_procedure(fixture *f)
+{
+    step_calling(f, &(const step)CALLING("picked(:low)"));
+}
+
+static void create_the_procedure(fixture *f, int day)
+{
+    if (day == 0) {
+        database_run_with(f->source,
+                          f->route.source == &postgres
+                              ? "CREATE FUNCTION picked(since @STAMP) RETURNS SETOF items"
+                                " LANGUAGE sql AS $$ # $$"
+                              : "CREATE PROCEDURE picked(since @STAMP) #",
+                          "SELECT * FROM items WHERE stamp >= since");
+    }
+}
+
+static const settings notes_by_watermark = {
+    .table = "notes", .choose = "item=id", .cursor = "stamp"};
+static const settings notes_by_image = {
+    .table = "notes", .choose = "item=id", .cursor = "stamp", .capture = BY_IMAGE};
+
+/* Only its note tells a watermark that the first row has changed. */
+static void write_notes(fixture *f, int day)
+{
+    static const char *const statements[DAYS] = {
+        "CREATE TABLE notes (id INTEGER PRIMARY KEY, item INTEGER, stamp @STAMP);\n"
+        "INSERT INTO notes VALUES (1, 3, '@now-30');\n"
+        "UPDATE items SET stamp = '" LONG_AGO "' WHERE id = 1",
+        "INSERT INTO notes VALUES (2, 1, '@now-20');\nUPDATE items SET name = 'elk' WHERE id = 1",
+        "DELETE FROM notes WHERE id = 1"};
+    database_run(f->source, statements[day]);
+}
+
+static void load_the_second_day(fixture *f, int day)
+{
+    if (day == 1) {
+        run_pipeline(f->pipeline);
+    }
+}
+
+static incload_status rewind_the_second_day(fixture *f)
+{
+    return incload_pipeline_rewind(f->pipeline, expand(f->target, "@d2"), NULL, &last_error);
+}
+
+static incload_status remove_the_capture(fixture *f)
+{
+    return incload_pipeline_uninstall(f->pipeline, &last_error);
+}
+
 #define VERSIONS .compare = "id,name,valid_from,valid_to"
 #define TRAIL_OF(kind) .capture = (kind), AUDIT_TRAIL, .compare = "id,name,incload_operation"
 #define BY_STAMP .cursor = "stamp"
 #define OP_DELETES .delete_flag = "op=D"
+#define IN_RANGES .build = load_in_ranges, .only_day = 1, .calls = "incload_draft"
+#define REWINDS .prepare = load_the_second_day, .work = rewind_the_second_day, .only_day = 2
+#define UNINSTALLS .work = remove_the_capture, .uninstalls = true, .only_day = 2
 #define LOAD_BY(title, ways, ...) .name = (title), .routes = (ways), .settings = {__VA_ARGS__}
 
 /* Each engine, capture, strategy and lane appears, but not each pairing of them. */
@@ -143,7 +242,49 @@ const workload workloads[] = {
     {LOAD_BY("a dry run and a repair", EACH_ENGINE | NOT_TO_POSTGRES, .algorithm = INCLOAD_REPLACE),
      .work = try_and_then_repair},
     {LOAD_BY("a host opens and runs a job", EACH_ENGINE, BY_STAMP), .work = open_and_run_a_job,
-     .makes_objects = true},
+     .makes_objects = true, .connects = true},
+    {LOAD_BY("a file is attached", EACH_ENGINE | TO_SQLITE, BY_STAMP), .only_day = 1,
+     .calls = "ATTACH"},
+    {LOAD_BY("long rows are read ahead", EACH_ENGINE | TO_SQLITE, .key = "id",
+             .query = "SELECT id, name, id / 2.0 AS half, zeroblob(600000) AS bytes FROM items"),
+     .only_day = 1, .calls = "pthread_create"},
+    {LOAD_BY("long rows are read ahead", ACROSS_ENGINES | FROM_POSTGRES | TO_MARIADB, .key = "id",
+             .query = "SELECT id, name, repeat(name, 200000) AS words FROM items"),
+     .only_day = 1, .calls = HAVE_LIBPQ ? "pthread_create" : NULL},
+    {LOAD_BY("a first load goes by ranges", EACH_ENGINE, BY_STAMP, .filter = "id > 0"), IN_RANGES},
+    {LOAD_BY("a first load is resumed", EACH_ENGINE, BY_STAMP, .filter = "id > 0"), IN_RANGES,
+     .prepare = break_off_the_first_load},
+    {LOAD_BY("a first load starts over", ACROSS_ENGINES | FROM_MARIADB | TO_SQLITE,
+             .algorithm = INCLOAD_REPLACE),
+     IN_RANGES, .prepare = break_off_the_first_load},
+    {LOAD_BY("three connections read", ACROSS_ENGINES | FROM_POSTGRES | TO_SQLITE,
+             .algorithm = INCLOAD_REPLACE),
+     .build = read_over_three_connections, .only_day = 1, .calls = HAVE_LIBPQ ? "ctid <" : NULL},
+    {LOAD_BY("the host reads a watermark's rows", ACROSS_ENGINES | FROM_MARIADB | TO_SQLITE,
+             BY_STAMP),
+     .build = inbox_attach, .work = inbox_fetch, .result = inbox_rows, .makes_objects = true},
+    {LOAD_BY("the host reads the log", ACROSS_ENGINES | FROM_POSTGRES | TO_SQLITE,
+             .capture = BY_LOG),
+     .build = inbox_attach, .work = inbox_fetch, .result = inbox_rows, .makes_objects = true},
+    {LOAD_BY("a procedure upserts", ACROSS_ENGINES | NOT_FROM_SQLITE | TO_SQLITE, BY_STAMP,
+             .key = "id"),
+     .build = call_the_procedure, .prepare = create_the_procedure},
+    {LOAD_BY("a watermark follows a related table", EACH_ENGINE, BY_STAMP,
+             .related = &notes_by_watermark),
+     .prepare = write_notes, .only_day = 2, .calls = "notes"},
+    {LOAD_BY("an image follows a related image", EACH_ENGINE | TO_SQLITE, .capture = BY_IMAGE,
+             BY_STAMP, .related = &notes_by_image),
+     .prepare = write_notes, .calls = "notes"},
+    {LOAD_BY("events are rewound", EACH_ENGINE, HISTORY(EVENTS), BY_STAMP, OP_DELETES,
+             .time_column = "day", VERSIONS),
+     REWINDS},
+    {LOAD_BY("batches are rewound", EACH_ENGINE | TO_SQLITE, .batch = "day"), REWINDS},
+    {LOAD_BY("an image is uninstalled", EACH_ENGINE, .capture = BY_IMAGE, BY_STAMP), UNINSTALLS,
+     .calls = "DROP"},
+    {LOAD_BY("a subscription is uninstalled", EACH_ENGINE, .capture = BY_SUBSCRIPTION), UNINSTALLS,
+     .calls = "DELETE"},
+    {LOAD_BY("the log is uninstalled", EACH_ENGINE | FROM_POSTGRES, .capture = BY_LOG), UNINSTALLS,
+     .calls = "DROP"},
 };
 
 const size_t workload_count = COUNT_OF(workloads);
@@ -170,11 +311,15 @@ void workload_begin_day(fixture *f, const workload *load, int day)
         database_run(f->source, load->alteration);
     }
     fixture_set_time(f, load->times ? load->times[day] : text_format("@d%d", day + 1));
+    present_day = day;
+    if (load->prepare) {
+        load->prepare(f, day);
+    }
 }
 
 void workload_connect(fixture *f, const workload *load)
 {
-    if (load->makes_objects) {
+    if (load->connects) {
         return;
     }
     fixture_restart(f);
@@ -185,9 +330,16 @@ void workload_connect(fixture *f, const workload *load)
     }
 }
 
+bool workload_works_on(const workload *load, int day)
+{
+    return !load->only_day || load->only_day == day + 1;
+}
+
 incload_status workload_run(fixture *f, const workload *load)
 {
-    return load->work ? load->work(f) : incload_pipeline_run(f->pipeline, NULL, &last_error);
+    return load->work && workload_works_on(load, present_day)
+               ? load->work(f)
+               : incload_pipeline_run(f->pipeline, NULL, &last_error);
 }
 
 static const char *rows_if_any(fixture *f, const char *table, const char *columns)
@@ -197,8 +349,11 @@ static const char *rows_if_any(fixture *f, const char *table, const char *column
                : "";
 }
 
-const char *workload_result(fixture *f)
+const char *workload_result(fixture *f, const workload *load)
 {
+    if (load->result) {
+        return load->result(f);
+    }
     return text_format("%s | %s | %s", rows_if_any(f, "loaded", f->settings.compare),
                        rows_if_any(f, "other", f->settings.compare),
                        rows_if_any(f, "incload_rejects", "row_key"));
