@@ -65,7 +65,7 @@ void il_buffer_free(il_buffer *buffer)
 const char *il_replace(il_context *cx, const char *text, const char *old, const char *new)
 {
     il_buffer out = {0};
-    for (const char *at = NULL; (at = strstr(text, old)); text = at + strlen(old)) {
+    for (const char *at = NULL; *old && (at = strstr(text, old)); text = at + strlen(old)) {
         il_buffer_add(&out, text, (size_t)(at - text));
         il_buffer_add_text(&out, new);
     }

@@ -51,7 +51,7 @@ size_t il_unhex(char *out, const char *hex, size_t length);
 
 /* Moves the text into the context, and frees the buffer. */
 const char *il_buffer_finish(il_context *cx, il_buffer *buffer);
-/* The text with each @p old, which is not empty, replaced. */
+/* The text with each @p old replaced. An empty one, as a failed context gives, is found nowhere. */
 const char *il_replace(il_context *cx, const char *text, const char *old, const char *new);
 void il_buffer_free(il_buffer *buffer);
 
