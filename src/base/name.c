@@ -90,6 +90,13 @@ bool il_name_equal_ignoring_case(const char *a, const char *b)
     return lower(*a) == lower(*b);
 }
 
+bool il_name_starts_ignoring_case(const char *text, const char *start)
+{
+    for (; *start && lower(*start) == lower(*text); start++)
+        text++;
+    return !*start;
+}
+
 bool il_name_match(il_context *cx, il_columns list, const char *name, const char *owner,
                    il_column **found)
 {

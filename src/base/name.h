@@ -19,6 +19,7 @@ const char *il_name_unquote(il_context *cx, const char *typed);
 const char *il_name_lower(il_context *cx, const char *text);
 const char *il_name_upper(il_context *cx, const char *text);
 bool il_name_equal_ignoring_case(const char *a, const char *b);
+bool il_name_starts_ignoring_case(const char *text, const char *start);
 
 /* Finds the exact name, else the only one that differs in case. With none @p found is NULL; with
  * several this fails and lists them. @p owner says whose columns they are, for the message. */

@@ -4,14 +4,15 @@
 
 #include <odbcinst.h>
 
-/* Reads a value into @p out, and returns where the next keyword starts. */
+/* Reads a value into @p out, if that is given, and returns where the next keyword starts. */
 static const char *read_value(const char *at, il_buffer *out)
 {
     at += strspn(at, " ");
     if (*at == '{') {
         for (at++; *at && (*at != '}' || *++at == '}'); at++)
-            il_buffer_add_char(out, *at);
-    } else {
+            if (out)
+                il_buffer_add_char(out, *at);
+    } else if (out) {
         il_buffer_add(out, at, strcspn(at, ";"));
     }
     return at + strcspn(at, ";");
@@ -25,12 +26,11 @@ const char *il_keyword_get(il_context *cx, const char *string, const char *keywo
         const char *after = at + length;
         while (length && at[length - 1] == ' ')
             length--;
-        const char *name = il_copy_bytes(cx, at, length);
+        bool is_wanted = length == strlen(keyword) && il_name_starts_ignoring_case(at, keyword);
         il_buffer value = {0};
-        at = *after == '=' ? read_value(after + 1, &value) : after;
-        if (il_name_equal_ignoring_case(name, keyword))
+        at = *after == '=' ? read_value(after + 1, is_wanted ? &value : NULL) : after;
+        if (is_wanted)
             found = il_buffer_finish(cx, &value);
-        il_buffer_free(&value);
     }
     return found;
 }
