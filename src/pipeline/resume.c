@@ -139,6 +139,20 @@ static bool remove_deleted(il_load *load, il_transfer *transfer)
     return il_ok(load->cx) && stage->rows == wanted;
 }
 
+/* A temporary table that is committed with the next range would outlast a failed run. */
+static bool drop_if_temporary(il_stage *work)
+{
+    return work->residence != IL_TEMPORARY || il_stage_drop(work);
+}
+
+static bool patch_up(il_load *load, il_transfer *transfer, const char *changed)
+{
+    bool is_patched = declare_work_stages(load, transfer) &&
+                      replace_changed(load, transfer, changed) && remove_deleted(load, transfer);
+    return drop_if_temporary(&load->merge.stages[IL_PATCH]) &&
+           drop_if_temporary(&load->merge.stages[IL_PRESENT]) && is_patched;
+}
+
 /* SQL with no parenthesis calls no function and reads no table. */
 static bool may_look_elsewhere(il_context *cx, const char *text)
 {
@@ -167,9 +181,7 @@ static bool rows_decide_alone(il_load *load)
 bool il_resume(il_load *load, il_transfer *transfer, const char *moment)
 {
     const char *changed = changed_since(load, moment);
-    bool is_current = changed ? declare_work_stages(load, transfer) &&
-                                    replace_changed(load, transfer, changed) &&
-                                    remove_deleted(load, transfer) &&
+    bool is_current = changed ? patch_up(load, transfer, changed) &&
                                     (rows_decide_alone(load) || are_twins(load, transfer))
                               : are_twins(load, transfer);
     /* A keyed draft refuses rows that only a merge can judge. */
