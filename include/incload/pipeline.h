@@ -217,7 +217,7 @@ INCLOAD_API incload_status incload_pipeline_write_watermark(incload_pipeline *pi
 /**
  * Remove what the capture keeps in the source: its images and triggers, its place in a
  * subscription, or its slot and publication. The target stays, and a later run starts with a
- * reload.
+ * reload. After a failure, call it again: until then a run may report that its position is lost.
  */
 INCLOAD_API incload_status incload_pipeline_uninstall(incload_pipeline *pipeline,
                                                       incload_error **error);
