@@ -93,6 +93,7 @@ typedef struct trial {
     int day;
     const char *earlier; /* The fault before the last. */
     bool had_a_fault;
+    bool may_be_half_uninstalled;
 } trial;
 
 static void expect_result(const char *what, const char *actual, const char *expected)
@@ -175,6 +176,7 @@ static bool suffer(trial *t, long point)
     bool is_complete = succeeded || (may_be_loaded && strcmp(loaded, before) != 0);
     expect_result(succeeded ? "the target after a success" : "the target after a failure", loaded,
                   is_complete ? t->clean->after[t->day] : before);
+    t->may_be_half_uninstalled = t->clean->load->uninstalls && !succeeded;
     if (succeeded && is_uninstalling(t->clean->load, t->day)) {
         expect_text("what is left installed", objects_of(t->f), t->clean->objects[t->day]);
     }
@@ -195,6 +197,19 @@ static void suffer_in_a_row(trial *t)
     }
 }
 
+/* An uninstall cannot commit in source and target at once, so a run may find it half done. */
+static incload_status finish_uninstalling(const trial *t, incload_status status)
+{
+    if (!t->may_be_half_uninstalled || status != INCLOAD_ERROR_STATE) {
+        return status;
+    }
+    expect_failure(status, INCLOAD_ERROR_STATE, "position lost");
+    expect_result("the target after a refusal", workload_result(t->f, t->clean->load),
+                  t->clean->before[t->day]);
+    expect_success(t->clean->load->work(t->f));
+    return workload_run(t->f, t->clean->load);
+}
+
 /* New connections show that the old ones, which stay open, hold no lock. The old ones show that
  * they still serve. Each day takes its turn at both. */
 static void recover(const trial *t)
@@ -207,7 +222,7 @@ static void recover(const trial *t)
         EXPECT(incload_error_is_transient(expect_failure(status, ANY_FAILURE, "")));
         status = workload_run(t->f, t->clean->load);
     }
-    expect_success(status);
+    expect_success(finish_uninstalling(t, status));
     expect_result("the target after the next run", workload_result(t->f, t->clean->load),
                   t->clean->after[t->day]);
 }
