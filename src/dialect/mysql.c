@@ -114,6 +114,14 @@ static const il_macro macros[] = {
      "     WHERE table_schema = $schema_name AND table_name = $table_name AND non_unique = 0) s"
      " WHERE NOT takes_null ORDER BY index_name <> 'PRIMARY', index_name, seq_in_index",
      NULL},
+    {"list_unique",
+     "SELECT index_name, column_name FROM information_schema.statistics"
+     " WHERE table_schema = $schema_name AND table_name = $table_name AND non_unique = 0 ORDER BY 1",
+     NULL},
+    {"is_referred_to",
+     "SELECT 1 FROM information_schema.key_column_usage WHERE referenced_table_schema = $schema_name"
+     "   AND referenced_table_name = $table_name AND referenced_column_name = $column_name",
+     NULL},
     {NULL, NULL, NULL},
 };
 

@@ -146,6 +146,16 @@ static const il_macro macros[] = {
      "                            WHERE attrelid = i.indrelid AND attnum = ANY (i.indkey)))"
      " ORDER BY i.indisprimary DESC, i.indexrelid, k",
      NULL},
+    {"list_unique",
+     "SELECT i.indexrelid,"
+     "       (SELECT attname FROM pg_attribute WHERE attrelid = i.indrelid AND attnum = i.indkey[k])"
+     "  FROM pg_index i, generate_series(0, i.indnkeyatts - 1) k"
+     " WHERE i.indrelid = $relation::regclass AND i.indisunique AND i.indimmediate ORDER BY 1",
+     NULL},
+    {"is_referred_to",
+     "SELECT 1 FROM pg_constraint JOIN pg_attribute ON attrelid = confrelid AND attnum = ANY (confkey)"
+     " WHERE confrelid = $relation::regclass AND attname = $column_name",
+     NULL},
     {NULL, NULL, NULL},
 };
 

@@ -91,6 +91,17 @@ static const il_macro macros[] = {
      "        WHERE c.\"notnull\" IS NOT 1)"
      " ORDER BY 1, 3",
      NULL},
+    {"list_unique",
+     "SELECT i.name, x.name FROM pragma_index_list($table_name, $schema_name) i,"
+     "       pragma_index_info(i.name, $schema_name) x WHERE i.\"unique\" ORDER BY 1",
+     NULL},
+    /* A foreign key that names no column refers to the primary key. */
+    {"is_referred_to",
+     "SELECT 1 FROM pragma_table_list t, pragma_foreign_key_list(t.name, t.schema) f,"
+     "       pragma_table_xinfo($table_name, $schema_name) c"
+     " WHERE t.schema = $schema_name AND f.\"table\" = $table_name COLLATE NOCASE"
+     "   AND c.name = $column_name AND coalesce(f.\"to\" = c.name COLLATE NOCASE, c.pk)",
+     NULL},
     {NULL, NULL, NULL},
 };
 

@@ -255,7 +255,7 @@ static bool apply(il_merge *merge)
 {
     if (merge->starts_afresh || merge->target->is_empty)
         return insert_rows(merge, true);
-    if (!update_doomed_rows(merge))
+    if (!update_doomed_rows(merge) || (merge->plan->ordered && !il_free_unique_values(merge)))
         return false;
     il_let_template(&merge->sql, "has_changed", "(1 = 0$values[ OR $differs($target.#, $s.#)][])");
     if (il_can_upsert(merge))

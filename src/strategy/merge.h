@@ -190,6 +190,11 @@ bool il_ordered_resolve(il_merge *merge);
 /* Leaves in the stage @p settled the outcome for each key and time. */
 bool il_ordered_settle(il_merge *merge);
 
+/* ---- handover.c ---- */
+
+/* Before the staged rows are written: frees the unique values that they take from other rows. */
+bool il_free_unique_values(il_merge *merge);
+
 /* ---- backfill.c ---- */
 
 void il_backfill_declare(il_merge *merge);

@@ -131,30 +131,69 @@ static void load_with_the_parts(fixture *f)
 
 #define PART_COLUMNS "id INTEGER PRIMARY KEY, item INTEGER, stamp @STAMP"
 
+#define UNIQUE_IN_TARGET(columns)                                                                  \
+    TARGET_TABLE("id INTEGER PRIMARY KEY, " columns ", stamp @STAMP", "")
+#define PARENTS_AND_PARTS(unique)                                                                  \
+    UNIQUE_IN_TARGET(unique),                                                                      \
+        IN_TARGET("CREATE TABLE loaded_parts (" PART_COLUMNS                                       \
+                  ", FOREIGN KEY (item) REFERENCES loaded (id))"),                                 \
+        CALL(enforce_foreign_keys),                                                                \
+        IN_SOURCE("CREATE TABLE parts (" PART_COLUMNS                                              \
+                  ");\n"                                                                           \
+                  "INSERT INTO parts VALUES (1, 1, '@now'), (2, 5, '@now')")
+#define JOB CALL(load_with_the_parts)
+#define HAND_OVER_THE_PARTS IN_SOURCE("UPDATE parts SET item = 2 WHERE item = 1")
+
 static const scenario unique_values[] = {
     {"a parent hands its unique value and its children to a new one, and goes",
      EACH_ENGINE,
      DEFAULTS,
-     {
-         TARGET_TABLE("id INTEGER PRIMARY KEY, name VARCHAR(20) UNIQUE, stamp @STAMP", ""),
-         IN_TARGET("CREATE TABLE loaded_parts (" PART_COLUMNS
-                   ", FOREIGN KEY (item) REFERENCES loaded (id))"),
-         CALL(enforce_foreign_keys),
-         IN_SOURCE("CREATE TABLE parts (" PART_COLUMNS ");\n"
-                   "INSERT INTO parts VALUES (1, 1, '@now'), (2, 5, '@now')"),
-         PUT("1,ant; 5,eel"),
-         CALL(load_with_the_parts),
-         RENAME(1, "old"),
-         PUT("2,ant"),
-         IN_SOURCE("UPDATE parts SET item = 2 WHERE item = 1"),
-         REMOVE(1),
-         CALL(load_with_the_parts),
-     }},
+     {PARENTS_AND_PARTS("name VARCHAR(20) UNIQUE"), PUT("1,ant; 5,eel"), JOB, RENAME(1, "old"),
+      PUT("2,ant"), HAND_OVER_THE_PARTS, REMOVE(1), JOB}},
+    {"so it does with a value that it keeps to the end, and that cannot be NULL",
+     EACH_ENGINE,
+     DEFAULTS,
+     {PARENTS_AND_PARTS("name VARCHAR(3) NOT NULL UNIQUE"), PUT("1,ant; 5,eel"), JOB, REMOVE(1),
+      PUT("2,ant"), HAND_OVER_THE_PARTS, JOB}},
+    {"a unique value passes between rows that stay, in either direction",
+     EACH_ENGINE,
+     DEFAULTS,
+     {PARENTS_AND_PARTS("name VARCHAR(20) UNIQUE"), PUT("1,ant; 5,eel"), JOB, RENAME(1, "asp"),
+      RENAME(5, "ant"), JOB, RENAME(5, "eel"), RENAME(1, "ant"), JOB, RENAME(5, "elk"),
+      PUT("2,eel"), JOB}},
+    {"rows swap unique values, or one gives its own up for NULL",
+     EACH_ENGINE,
+     DEFAULTS,
+     {UNIQUE_IN_TARGET("name VARCHAR(20) UNIQUE"), PUT("1,ant; 2,bee; 3,cat"), LOAD_COPY,
+      RENAME(1, "bee"), RENAME(2, "ant"), LOAD_COPY, COUNTS("updated 2"), RENAME(1, "cat"),
+      IN_SOURCE("UPDATE items SET name = NULL WHERE id = 3"), LOAD_COPY, COUNTS("updated 2")}},
+    {"places in a list are shifted",
+     EACH_ENGINE,
+     {.columns = "name VARCHAR(20), place INTEGER, stamp @STAMP"},
+     {UNIQUE_IN_TARGET("name VARCHAR(20) NOT NULL CHECK (name LIKE 'a%'), place INTEGER NOT NULL"),
+      IN_TARGET("CREATE UNIQUE INDEX places ON loaded (name, place)"),
+      PUT("1,ant,1; 2,ant,3; 3,ant,2; 4,ant,4"), LOAD_COPY,
+      IN_SOURCE("UPDATE items SET place = place + 1"), PUT("5,ant,1"), LOAD_COPY,
+      COUNTS("inserted 1, updated 4")}},
+    {"a softly deleted row keeps its value",
+     EACH_ENGINE,
+     {SOFTLY},
+     {UNIQUE_IN_TARGET("name VARCHAR(20) UNIQUE, is_deleted BOOLEAN"), PUT("1,ant"),
+      LOAD("1,ant,0"), REMOVE(1), PUT("2,ant"), REFUSED(INCLOAD_ERROR_DATA, "loaded")}},
+    {"a spare value does not reach the rows that refer to the column",
+     EACH_ENGINE,
+     DEFAULTS,
+     {UNIQUE_IN_TARGET("name VARCHAR(20) UNIQUE"),
+      IN_TARGET("CREATE TABLE tags (name VARCHAR(20),"
+                " FOREIGN KEY (name) REFERENCES loaded (name) ON UPDATE CASCADE)"),
+      CALL(enforce_foreign_keys), PUT("1,ant; 2,bee"), LOAD_COPY,
+      IN_TARGET("INSERT INTO tags VALUES ('ant')"), RENAME(1, "bee"), RENAME(2, "ant"),
+      REFUSED(INCLOAD_ERROR_DATA, "loaded"), TARGET_SAYS("SELECT name FROM tags", "ant")}},
 };
 
 void add_shifted_key_tests(void)
 {
     add_group_by(BY_STREAMS, (group){GROUP("shifted keys", keys)});
     add_group_by(BY_LOG, (group){GROUP("shifted keys", logged_keys)});
-    add_group_by(BY_STREAMS, (group){GROUP("shifted keys", unique_values)});
+    add_group_by(BY_CHANGES, (group){GROUP("shifted keys", unique_values)});
 }
