@@ -46,7 +46,7 @@ bool il_follower_restore(il_follower *f, il_reading *reading, const char *kind)
     bool is_altered = !il_same_text(f->shape, il_note(cx, stored, "shape")) ||
                       !has_every_word(f->meanings, il_note(cx, stored, "meanings"));
     f->reloads = !stored || reading->from_start || (is_altered && !reading->appetite->trail);
-    return il_ok(cx);
+    return stored && is_altered ? il_origin_outwait_alter(reading->origin) : il_ok(cx);
 }
 
 bool il_follower_lose(il_follower *f, const char *reason)

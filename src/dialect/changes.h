@@ -40,15 +40,19 @@
  *                        the $steps; publish/cascades.c has the macros that go with it
  *   happened             with it: whether the change row `c` is one that readers are to see
  *   list_hurdles         where an ignored update fires its trigger, a query: (kind, name, column)
- * of what it can run into; publish/hurdles.c has the macros that go with it count_guards query:
- * what is_sound compares with $guards is_sound             whether the triggers are there and
- * complete create_checker       puts that into a function, where a view could not see the triggers;
- * it follows drop_checker incarnation          text that changes when rows may have come or gone
- * with no trigger list_meanings        query: words, of which one goes when an ALTER may have
- * changed the values of the columns $named list_strays          query: statements that drop the
- * triggers that a renamed table took along list_collations      query: a clause for each of $texts,
- * where their types lack it own_equality         query: the operator for $column, if a trigger
- * would not find it hides_rows           query: 1 if this user is shown only some of the rows
+ *                        of what it can run into; publish/hurdles.c has the macros that go with it
+ *   count_guards         query: what is_sound compares with $guards
+ *   is_sound             whether the triggers are there and complete
+ *   create_checker       puts that into a function, where a view could not see the triggers; it
+ *                        follows drop_checker
+ *   incarnation          text that changes when rows may have come or gone with no trigger
+ *   list_meanings        query: words, of which one goes when an ALTER may have changed the values
+ *                        of the columns $named
+ *   outwait_alter        query: returns once a further ALTER could not give the same words
+ *   list_strays          query: statements that drop the triggers that a renamed table took along
+ *   list_collations      query: a clause for each of $texts, where their types lack it
+ *   own_equality         query: the operator for $column, if a trigger would not find it
+ *   hides_rows           query: 1 if this user is shown only some of the rows
  *   truncates_silently   exists where TRUNCATE fires no trigger; with it count_up_to(n), a query
  *                        for the number of rows in $table, or n if there are more
  *   ids_in_gaps          query: the `id` of the change rows that lie in the $gaps

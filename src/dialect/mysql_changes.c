@@ -67,10 +67,16 @@ const il_macro il_mysql_changes[] = {
     {"retype_c", "UPDATE IGNORE $changes SET $retyped = NULL WHERE NOT ($is_converted)", NULL},
     {"retype_d", "ALTER TABLE $changes DROP #, CHANGE $retyped # $type", NULL},
     {"is_converted", NULL, is_converted},
-    /* Nothing tells one ALTER from another. */
+    /* Nothing tells one ALTER from another, except its second and what it left of the columns. */
     {"list_meanings",
-     "SELECT UNIX_TIMESTAMP(create_time) FROM information_schema.tables"
-     " WHERE $is_the_table",
+     "SELECT UNIX_TIMESTAMP(create_time) FROM information_schema.tables WHERE $is_the_table"
+     " UNION ALL SELECT SUM(CRC32(CONCAT_WS(' ', ordinal_position, column_name, column_default,"
+     " generation_expression))) FROM information_schema.columns WHERE $is_the_table",
+     NULL},
+    /* The clock that dates files lags by some milliseconds. */
+    {"outwait_alter",
+     "SELECT SLEEP(LEAST(1.1, GREATEST(0, UNIX_TIMESTAMP(create_time) + 1.05 - UNIX_TIMESTAMP(NOW(6)))))"
+     "  FROM information_schema.tables WHERE $is_the_table",
      NULL},
     {"trigger_name", "$name", NULL},
     {"names_have_schemas", "", NULL},

@@ -114,12 +114,23 @@ const il_macro il_postgres_changes[] = {
      NULL},
     /* ALTER writes a column's row in the catalog anew, and VACUUM FULL does not. */
     {"list_meanings",
-     "WITH loaded AS (SELECT attnum, atttypid, xmin AS writer FROM pg_attribute"
-     "                 WHERE attrelid = $relation::regclass AND attname IN ($named[$expr]))"
+     "WITH RECURSIVE loaded AS (SELECT attnum, atttypid, xmin AS writer FROM pg_attribute"
+     "                 WHERE attrelid = $relation::regclass AND attname IN ($named[$expr])),"
+     " used (id) AS (SELECT atttypid FROM loaded WHERE $is_user_type(atttypid)"
+     "  UNION SELECT part FROM used, LATERAL ($parts_of_type) parts (part) WHERE $is_user_type(part))"
      " SELECT attnum || ':' || writer FROM loaded UNION ALL"
-     " SELECT e.oid || ':' || hashtext(enumlabel::text) FROM loaded"
-     " JOIN pg_type t ON t.oid = atttypid"
-     "   JOIN pg_enum e ON enumtypid IN (t.oid, t.typelem, t.typbasetype)",
+     " SELECT e.oid || ':' || hashtext(enumlabel::text) FROM used JOIN pg_enum e ON enumtypid = id"
+     " UNION ALL SELECT id || ':' || hashtext(string_agg(attname || attnum, ' ' ORDER BY attnum))"
+     "   FROM used, LATERAL (SELECT attname, attnum $attributes_of_type) a GROUP BY id",
+     NULL},
+    {"is_user_type", "$1 >= 16384", NULL},
+    {"parts_of_type",
+     "SELECT unnest(ARRAY[typelem, typbasetype]) FROM pg_type WHERE oid = id"
+     " UNION ALL SELECT rngsubtype FROM pg_range WHERE id IN (rngtypid, rngmultitypid)"
+     " UNION ALL SELECT atttypid $attributes_of_type",
+     NULL},
+    {"attributes_of_type",
+     "FROM pg_attribute WHERE attrelid = (SELECT typrelid FROM pg_type WHERE oid = id) AND attnum > 0",
      NULL},
     {"key_is_deferrable",
      "SELECT COUNT(*) FROM pg_index WHERE indrelid = to_regclass($relation) AND NOT indimmediate",

@@ -137,3 +137,11 @@ const char *il_origin_meanings(const il_origin *origin)
             il_format(sql.cx, "<%s>", il_rows_at(&rows, row, 0) ? il_rows_at(&rows, row, 0) : ""));
     return il_buffer_finish(sql.cx, &words);
 }
+
+bool il_origin_outwait_alter(const il_origin *origin)
+{
+    il_sql sql = il_table_scope(&origin->sql, &origin->table);
+    if (il_sql_has(&sql, "outwait_alter"))
+        il_query_int(&sql, "$outwait_alter");
+    return il_ok(sql.cx);
+}

@@ -107,6 +107,8 @@ bool il_origin_evaluates(const il_origin *origin, const il_column *column);
 bool il_origin_refuse_lost_value(const il_origin *origin, const char *column);
 /* Words in angle brackets; see $list_meanings. */
 const char *il_origin_meanings(const il_origin *origin);
+/* Before a reload for an ALTER: waits until the next one is sure to change those words. */
+bool il_origin_outwait_alter(const il_origin *origin);
 /* Chooses the change columns that an audit trail has. */
 bool il_origin_choose_trail(il_origin *origin);
 /* A relation that stands in for the table: a SELECT that ends in @p rest, with the expressions

@@ -2,15 +2,6 @@
 #include "suites.h"
 
 #include "support/changes.h"
-#include "support/processes.h"
-
-/* MariaDB dates an ALTER to the second. */
-static void let_the_table_age(fixture *f)
-{
-    if (is_like_mariadb(f->route.source)) {
-        pause_for(1100);
-    }
-}
 
 #define ON_POSTGRES (EACH_ENGINE | FROM_POSTGRES)
 #define START PUT("1,ant; 2,bee"), LOAD_COPY
@@ -19,10 +10,18 @@ static void let_the_table_age(fixture *f)
         "CREATE TYPE animal AS ENUM ('ant', 'bee');\n"                                             \
         "ALTER TABLE items ALTER name TYPE animal USING name::animal"),                            \
         TARGET_TABLE("id INTEGER PRIMARY KEY, name TEXT, stamp @STAMP", "")
+#define NAMES_OF_TYPE(type)                                                                        \
+    IN_SOURCE(                                                                                     \
+        "CREATE TYPE animal AS ENUM ('ant', 'bee');\n"                                             \
+        "CREATE TYPE pet AS (kind animal);\nCREATE DOMAIN pets AS pet[];\n"                        \
+        "ALTER TABLE items ALTER name TYPE " type " USING NULL"),                                  \
+        TARGET_TABLE("id INTEGER PRIMARY KEY, name TEXT, stamp @STAMP", "")
 
 /* The stamps are old, so that an image does not find the new values by itself. */
 #define START_LONG_AGO INSERT("1,ant," LONG_AGO "; 2,bee," LONG_AGO), LOAD("1,ant; 2,bee")
 #define NO_RELOAD LOAD_NOTHING, COUNTS("read 0")
+#define REMAKE_NAMES                                                                               \
+    IN_SOURCE("ALTER TABLE items DROP name;\nALTER TABLE items ADD name VARCHAR(20) DEFAULT 'new'")
 
 static const scenario values[] = {
     {"a column is dropped and added again",
@@ -31,10 +30,13 @@ static const scenario values[] = {
      {
          INSERT("1," LONG_AGO ",ant"),
          LOAD_COPY,
-         CALL(let_the_table_age),
-         IN_SOURCE(
-             "ALTER TABLE items DROP name;\nALTER TABLE items ADD name VARCHAR(20) DEFAULT 'new'"),
+         REMAKE_NAMES,
          LOAD("1,new"),
+         IN_SOURCE("INSERT INTO items VALUES (2, '@now', 'bee')"),
+         LOAD("1,new; 2,bee"),
+         IN_SOURCE("UPDATE items SET stamp = '" LONG_AGO "'"),
+         REMAKE_NAMES,
+         LOAD("1,new; 2,new"),
          NO_RELOAD,
      }},
     {"a column is rewritten to the type that it had",
@@ -47,6 +49,24 @@ static const scenario values[] = {
      DEFAULTS,
      {NAMES_FROM_AN_ENUM, START_LONG_AGO,
       IN_SOURCE("ALTER TYPE animal RENAME VALUE 'ant' TO 'asp'"), LOAD("1,asp; 2,bee"), NO_RELOAD}},
+    {"a value is renamed in an enum that lies deep in another type",
+     ON_POSTGRES,
+     DEFAULTS,
+     {NAMES_OF_TYPE("pets"), INSERT("1,{(ant)}," LONG_AGO), LOAD("1,{(ant)}"),
+      IN_SOURCE("ALTER TYPE animal RENAME VALUE 'ant' TO 'asp'"), LOAD("1,{(asp)}"), NO_RELOAD}},
+    {"a composite type gains an attribute, and loses one",
+     ON_POSTGRES,
+     DEFAULTS,
+     {
+         NAMES_OF_TYPE("pet"),
+         INSERT("1,(ant)," LONG_AGO),
+         LOAD("1,(ant)"),
+         IN_SOURCE("ALTER TYPE pet ADD ATTRIBUTE legs INTEGER"),
+         FOLLOWS,
+         IN_SOURCE("ALTER TYPE pet DROP ATTRIBUTE kind"),
+         LOAD("1,()"),
+         NO_RELOAD,
+     }},
     {"what changes no loaded value brings no reload",
      ON_POSTGRES,
      {.choose = "id,name,stamp"},
