@@ -7,7 +7,7 @@
 void il_origin_narrow(il_origin *origin, il_columns kept)
 {
     il_context *cx = origin->sql.cx;
-    il_columns withheld = il_columns_minus(cx, origin->table.columns, kept);
+    il_columns withheld = origin->unpublished = il_columns_minus(cx, origin->table.columns, kept);
     origin->withheld = withheld.count ? il_columns_names(cx, withheld) : NULL;
     origin->table.columns = il_columns_among(cx, origin->table.columns, kept);
 }
@@ -107,6 +107,36 @@ bool il_origin_evaluates(const il_origin *origin, const il_column *column)
     IL_EACH (computed, origin->computed)
         text = il_join(cx, text, " ", computed->expr);
     return il_query_mentions(cx, text, column->name);
+}
+
+/* Only the database can tell a name from a value that looks like it. The column is offered twice,
+ * so that its name is ambiguous: SQLite takes an unknown one in quotes for a text. */
+bool il_origin_check_published(const il_origin *origin)
+{
+    il_sql sql = il_sql_within(&origin->sql);
+    il_rows none;
+    il_let(&sql, "filter", origin->filter ? origin->filter : "1 = 1");
+    il_let_list(&sql, "computed", origin->computed);
+    IL_EACH (column, origin->unpublished) {
+        if (!il_ok(sql.cx) || !il_origin_evaluates(origin, column))
+            continue;
+        il_let_name(&sql, "sought", column->name);
+        il_let(&sql, "published",
+               il_origin_stand_in(origin, sql.cx, il_origin_stored(origin),
+                                  il_expand(&sql, "FROM $source WHERE 1 = 0")));
+        if (il_query(
+                &sql,
+                "SELECT 1$computed[, $expr][] FROM $published, (SELECT 1 AS $sought) incload_a,"
+                " (SELECT 1 AS $sought) incload_b WHERE $filter",
+                &none) ||
+            !il_forgive_refusal(sql.cx))
+            continue;
+        return il_fail(sql.cx, INCLOAD_ERROR_USAGE,
+                       "a filter or expression uses the column %s of %s, which is not published; "
+                       "publish it too",
+                       column->name, origin->label);
+    }
+    return il_ok(sql.cx);
 }
 
 bool il_origin_refuse_lost_value(const il_origin *origin, const char *column)

@@ -236,6 +236,7 @@ bool il_origin_choose(il_origin *origin, il_partition partition)
     origin->table.key = il_expand_each(&origin->sql, origin->table.key, "$src.#");
     return il_origin_compute(origin) && choose_columns(origin) &&
            il_origin_choose_computed(origin) && add_conditions(origin) &&
+           il_origin_check_published(origin) &&
            (!partition.column || add_partition(origin, partition));
 }
 

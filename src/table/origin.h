@@ -39,7 +39,8 @@ typedef struct il_origin {
     const char *filter;  /* rows can leave this one; NULL if there is none */
     const char *flagged; /* the condition for a delete; NULL if there is none */
     const il_column *flag;
-    const char *withheld; /* names of the table's columns that the capture does not have */
+    const char *withheld;   /* names of the table's columns that the capture does not have */
+    il_columns unpublished; /* those columns */
 
     /* For a capture that sees each change. The table's columns end with the change columns. */
     size_t change_columns;
@@ -103,6 +104,8 @@ il_column *il_origin_change_column(const il_origin *origin, size_t which);
 bool il_origin_is_change_column(const il_origin *origin, const il_column *column);
 /* Whether a filter, flag or expression may use the column. */
 bool il_origin_evaluates(const il_origin *origin, const il_column *column);
+/* Refuses a filter or expression that uses a column which il_origin_narrow took away. */
+bool il_origin_check_published(const il_origin *origin);
 /* Fails, since a change needs an unsent value that is nowhere to be had. */
 bool il_origin_refuse_lost_value(const il_origin *origin, const char *column);
 /* Words in angle brackets; see $list_meanings. */

@@ -98,6 +98,24 @@ static const scenario forced_security[] = {
      }},
 };
 
+#define NOT_PUBLISHED REFUSED(INCLOAD_ERROR_USAGE, "stamp|not published")
+
+static const scenario withheld_columns[] = {
+    {"a filter or an expression cannot use one",
+     EACH_ENGINE,
+     {.published = "name", .filter = "stamp IS NOT NULL"},
+     {PUT("1,ant"), NOT_PUBLISHED, GO_ON_WITH(.published = "name"),
+      EXPRESSION("dated", "stamp IS NOT NULL"), NOT_PUBLISHED}},
+    {"nor can it in quotes, which SQLite would take for a text",
+     EACH_ENGINE | NOT_FROM_MARIADB,
+     {.published = "name", .filter = "\"stamp\" IS NOT NULL"},
+     {PUT("1,ant"), NOT_PUBLISHED}},
+    {"its name can be a value",
+     EACH_ENGINE,
+     {.published = "name", .filter = "name <> 'stamp'"},
+     {PUT("1,ant"), LOAD("1,ant"), PUT("2,stamp; 3,cat"), LOAD("1,ant; 3,cat")}},
+};
+
 /* The log leaves a value of this size out of an update that keeps it. */
 #define WITH_A_LARGE_CELL .capture = BY_LOG, .columns = "name VARCHAR(20), cell TEXT"
 #define FILTERED WITH_A_LARGE_CELL, .filter = "cell LIKE 'a%'", .compare = "id,name"
@@ -265,5 +283,6 @@ void add_filtered_change_tests(void)
     add_group_by(BY_STREAMS, (group){GROUP("a filter's collation", collations)});
     add_group_by(BY_STREAMS, (group){GROUP("row-level security", hidden_rows)});
     add_group_by(BY_SUBSCRIPTION, (group){GROUP("row-level security", forced_security)});
+    add_group_by(BY_SUBSCRIPTION, (group){GROUP("unpublished columns", withheld_columns)});
     add_group((group){GROUP("unsent values", unsent_values)});
 }
