@@ -131,12 +131,15 @@ static const char *bound(il_cursor *cursor, const char *text)
     return value;
 }
 
-/* A row whose date cannot be placed would silently be in no range. */
+/* A row whose date cannot be placed would silently be in no range. One that starts with a day well
+ * before the range lies outside, whatever follows. */
 static bool check_spellings(il_cursor *cursor)
 {
     if (cursor->form == IL_CURSOR_NUMBER || cursor->form == IL_CURSOR_MOMENT ||
-        !il_has_row(&cursor->sql,
-                    "SELECT 1 FROM $source WHERE $within AND $cursor IS NULL AND $column <> ''"))
+        !il_has_row(
+            &cursor->sql,
+            "SELECT 1 FROM $source WHERE $within AND ($column NOT LIKE '____-__-__%' OR $near)"
+            " AND $cursor IS NULL AND $column <> ''"))
         return il_ok(cursor->sql.cx);
     return il_fail(
         cursor->sql.cx, INCLOAD_ERROR_DATA,
@@ -149,13 +152,14 @@ static const char *condition_on(il_origin *origin, const il_column *column, cons
 {
     il_cursor cursor;
     if (!il_cursor_open(&cursor, origin, column, IL_CURSOR_UNDECIDED) ||
-        !il_cursor_decide(&cursor, wanted->from ? wanted->from : wanted->to) ||
-        (!wanted->has_undated && !check_spellings(&cursor)))
+        !il_cursor_decide(&cursor, wanted->from ? wanted->from : wanted->to))
         return NULL;
     il_sql *sql = &cursor.sql;
     const char *from = wanted->from ? bound(&cursor, wanted->from) : NULL;
     const char *to = wanted->to ? bound(&cursor, wanted->to) : NULL;
     il_let(sql, "near", il_cursor_near(&cursor, from));
+    if (!wanted->has_undated && !check_spellings(&cursor))
+        return NULL;
     il_let(sql, "from_start", il_cursor_from(&cursor, from));
     il_let(sql, "to", to ? il_cursor_bound(&cursor, to) : "");
     il_let_template(sql, "after_start", "$near AND $from_start");
@@ -170,7 +174,7 @@ static const char *condition_on_target(il_reading *reading, const range *wanted)
     const il_target *target = reading->target;
     const il_column *loaded =
         il_target_column(target, il_origin_chosen(reading->origin, reading->cursor));
-    if (!loaded || target->is_empty || target->is_virtual)
+    if (!loaded || !reading->appetite->range || target->is_empty || target->is_virtual)
         return NULL;
     il_origin held = {
         .db = target->db, .sql = il_sql_within(&target->sql), .label = target->table.label};

@@ -3,6 +3,7 @@
 
 static const il_macro macros[] = {
     {"differs", "$exact($1) IS NOT $exact($2)", NULL},
+    {"are_identical", "($columns[$exact($1.#)]) IS ($columns[$exact($2.#)])", NULL},
     /* Numbers sort before all text. The dashes and the space keep these bounds from being read as
      * numbers; the last range has the days and months that start with a 2. */
     {"stamp_hint",
@@ -24,6 +25,17 @@ static const il_macro macros[] = {
     {"update_joined",
      "UPDATE $strictly $changed SET $1 FROM $joined WHERE $joined_on AND $joined_where", NULL},
     {"assign", "$1 = $2", NULL},
+    /* That UPDATE first copies every joined row aside. */
+    {"upsert", "$insert ON CONFLICT DO UPDATE SET $values[# = $s.#] WHERE $has_changed", NULL},
+    {"upsert_alias", "excluded", NULL},
+    /* A trigger would fire for the wrong event, and another unique index pick the wrong row. */
+    {"takes_upserts",
+     "SELECT type = 'table' AND lower(name) <> 'excluded'"
+     "   AND NOT EXISTS (SELECT 1 FROM pragma_index_list(t.name, t.schema) WHERE \"unique\" AND origin <> 'pk')"
+     "   AND NOT EXISTS (SELECT 1 FROM (SELECT * FROM $schema.sqlite_master UNION ALL SELECT * FROM sqlite_temp_master) m"
+     "                    WHERE m.type = 'trigger' AND m.tbl_name = t.name COLLATE NOCASE)"
+     "  FROM pragma_table_list($table_name) t WHERE schema = $schema_name",
+     NULL},
     /* The IN lets the delete start from the joined rows, where EXISTS alone scans the table. */
     {"delete_joined",
      "DELETE FROM $changed"
@@ -58,6 +70,7 @@ static const il_macro macros[] = {
     {"attached", "incload_source", NULL},
     {"read_attached", "PRAGMA $attached.schema_version", NULL},
     {"file_version", "PRAGMA data_version", NULL},
+    {"lets_writers_pass", "SELECT journal_mode = 'wal' FROM pragma_journal_mode", NULL},
     {"names_own_schema",
      "SELECT 1 FROM sqlite_master WHERE type IN ('view', 'trigger')"
      " AND lower(sql) GLOB '*[^a-z_]main[^a-z_]*'",

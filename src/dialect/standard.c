@@ -59,11 +59,13 @@
  *   compares_rows        a mark: an index serves (a, b) > (1, 2)
  *   oldest_open, written_since(x), can_tell_since(x), era
  *                        a snapshot's moment, and the rows written since, within one era
- *   attach, attached, read_attached, file_version, names_own_schema, detach
+ *   attach, attached, read_attached, file_version, lets_writers_pass, names_own_schema, detach,
+ *   are_identical(a, b)
  *                        reading another database's $file; see pipeline/attach.c
  *   upsert               does $insert, but updates the rows whose keys exist, if the query
  *                        takes_upserts allows. After start_counting and it, the query counted
- *                        gives how many of the $puts rows were inserted, and how many updated
+ *                        gives how many of the $puts rows were inserted, and how many updated;
+ *                        without those two, the staged rows are called upsert_alias in it
  *   analyze              refreshes the planner's knowledge of $stage
  *   tune_merge           sets the planner up for a stage that is small beside its target
  *   savepoint, undo, release

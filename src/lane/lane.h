@@ -44,6 +44,9 @@ bool il_transfer_parts(il_transfer *transfer, il_part *parts);
 /* The same, for only the keys that the stage @p keys numbers from 1 in incload_place. */
 bool il_transfer_keys(il_transfer *transfer, const il_stage *keys);
 
+/* Counts rows that were read, tells the host, and fails if the run is to stop. */
+bool il_transfer_count(il_transfer *transfer, uint64_t rows);
+
 /* The place of a selected column, ignoring the case of the library's own; SIZE_MAX if there is
  * none. */
 size_t il_transfer_place(const il_transfer *transfer, const char *name);
@@ -62,8 +65,6 @@ bool il_transfer_start(il_transfer *transfer);
 /* Whether the failure is a keyed draft's refusal. It is forgiven then, and the draft is to be
  * demoted. */
 bool il_transfer_leave_draft(il_transfer *transfer);
-/* Counts rows that were read, tells the host, and fails if the run is to stop. */
-bool il_transfer_count(il_transfer *transfer, uint64_t rows);
 /* Where a feed has the selected columns; NULL if it lacks one. */
 const size_t *il_feed_places(il_context *cx, const il_feed *feed, il_columns selected);
 il_outcome il_lane_copy(il_transfer *transfer, il_need need);

@@ -50,7 +50,7 @@ typedef struct il_plan {
     const char *where; /* on the origin's $source; its filter is applied apart */
 
     /* For a range: the condition in the source, which is `where` unless more is read, and in the
-     * target, unless that is empty or lacks the column. */
+     * target, unless that is empty, lacks the column or has no appetite for it. */
     const char *range;
     const char *range_in_target;
 
@@ -84,6 +84,7 @@ typedef struct il_appetite {
     bool trail;     /* every change, as a row */
     bool dated;     /* every change, at its own time */
     bool remembers; /* the target can tell what a row's loaded columns last held */
+    bool range;     /* which of the target's rows lie in a window */
     bool once;      /* there is no target to tell which rows it has had */
 } il_appetite;
 

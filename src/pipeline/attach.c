@@ -1,4 +1,4 @@
-/* A first load from one database file into another, by the target's connection alone. */
+/* A load from one database file into another, by the target's connection alone. */
 #include "pipeline/load.h"
 
 static bool is_own_file(const incload_db *db)
@@ -10,7 +10,7 @@ bool il_load_can_attach(const il_load *load)
 {
     const il_origin *origin = &load->origin;
     const incload_pipeline *pipeline = load->pipeline;
-    bool is_plain_table = origin->table.exists && !origin->filter && !origin->flag &&
+    bool is_plain_table = origin->table.exists && !origin->filter && !pipeline->capture->related &&
                           !origin->partition && !origin->computed.count &&
                           !il_origin_is_followed(origin);
     return load->source_db != load->target.db && il_sql_has(&origin->sql, "attach") &&
@@ -18,15 +18,17 @@ bool il_load_can_attach(const il_load *load)
            is_own_file(load->target.db) && is_plain_table &&
            il_same_text(origin->table.schema, origin->db->schema) &&
            pipeline->lane == INCLOAD_LANE_AUTO && !pipeline->transform && !pipeline->reject_limit &&
-           load->target.is_empty && !load->target.is_virtual && !load->compares &&
-           load->reading.first == &load->reading && !load->next;
+           !load->target.is_virtual && !load->compares && load->reading.first == &load->reading &&
+           !load->next;
 }
 
-/* It starts to read at once, and keeps that snapshot for the rest of its transaction. */
+/* It starts to read at once, and keeps that snapshot for the rest of its transaction. So it must
+ * not hold up the source's writers for the length of a merge. */
 bool il_load_attach(il_load *load)
 {
     il_sql sql = il_sql_within(&load->target.sql);
     if (!il_load_can_attach(load) || load->source_db->in_transaction ||
+        !(load->target.is_empty || il_query_int(&load->origin.sql, "$lets_writers_pass")) ||
         il_has_row(&load->origin.sql, "$names_own_schema"))
         return il_ok(load->cx);
     const char *version = il_query_text(&load->origin.sql, "$file_version");
@@ -36,26 +38,60 @@ bool il_load_attach(il_load *load)
     return il_forgive_refusal(load->cx);
 }
 
+/* Else a snapshot is better sifted by its digests. */
+static bool has_comparable_keys(const il_load *load)
+{
+    IL_EACH (column, load->merge.key)
+        if (!il_type_fits(&il_columns_find(load->target.read, column->name)->type, &column->type))
+            return false;
+    return il_merge_has_distinct_keys(&load->merge);
+}
+
+/* To the target's connection, the source's schema is its own. */
+static bool names_schema(il_load *load, const char *where)
+{
+    return strstr(where, il_quote_name(&load->origin.sql, load->origin.table.schema)) != NULL;
+}
+
 /* The two snapshots are one if nothing was committed from before the first until after the second.
  */
 bool il_load_read_attached(il_load *load, il_transfer *transfer)
 {
     il_sql sql = il_sql_within(&load->target.sql);
-    il_columns columns = il_columns_copy(load->cx, transfer->select.columns);
     if (!load->attached_version || load->reading.plan.parts ||
-        !il_same_text(transfer->select.where, "1 = 1") ||
+        names_schema(load, transfer->select.where) ||
+        (load->merge.sifts && !has_comparable_keys(load)) ||
         !il_same_text(load->attached_version, il_query_text(&load->origin.sql, "$file_version")))
         return false;
-    IL_EACH (column, columns) {
-        const il_column *stored = load->origin.table.columns.at;
-        while (!il_same_text(stored->expr, column->expr))
-            stored++;
-        column->expr = il_expand_for(&sql, stored, "src.#");
-    }
     il_let_name(&sql, "table", load->origin.table.name);
     transfer->source = load->target.db;
-    transfer->select = (il_select){
-        .from = il_expand(&sql, "$attached.$table src"), .where = "1 = 1", .columns = columns};
+    transfer->select.from = il_expand(&sql, "$attached.$table");
+    return il_ok(load->cx);
+}
+
+/* Both tables are at hand, so rows are compared where they lie, and need no digests. */
+bool il_load_sift_attached(il_load *load, il_transfer *transfer)
+{
+    il_merge *merge = &load->merge;
+    il_sql source = il_select_scope(load->cx, transfer->source, &transfer->select);
+    il_sql sql = il_sql_within(&merge->sql);
+    if (load->target.is_empty || load->target.added.count || load->target.widened.count ||
+        merge->starts_over || !il_merge_may_sift(merge))
+        return il_ok(load->cx);
+    load->attached_rows =
+        (uint64_t)il_query_int(&source, "SELECT COUNT(*) FROM $source WHERE $wanted");
+    merge->all_read =
+        il_expand(&source, "(SELECT $selected[$expr AS #] FROM $source WHERE $wanted)");
+    il_let(&sql, "all_read", merge->all_read);
+    il_let_template(&sql, "is_delete",
+                    merge->reads_operations ? "$removes_key($s.incload_op)" : "1 = 0");
+    transfer->select =
+        (il_select){.from = il_expand(&sql, "$all_read $s"),
+                    .where = il_expand(&sql,
+                                       "($is_delete OR NOT EXISTS (SELECT 1 FROM $target"
+                                       " WHERE $key[$target.# = $s.#][ AND ] AND $live AND $current"
+                                       " AND $are_identical($target, $s)))"),
+                    .columns = il_expand_each(&sql, transfer->select.columns, "$s.#")};
     return il_ok(load->cx);
 }
 

@@ -63,12 +63,15 @@ static bool finish_sifting(il_load *load, il_transfer *transfer)
         return extract_unsifted(load, transfer);
     merge->spared = transfer->rows_read - transfer->stage->rows;
     merge->has_every_key = merge->spared && !load->sieve.unseen;
-    if (!merge->spared || il_merge_changes_only_staged(merge))
+    if (!merge->spared || merge->has_every_key || !(merge->prunes || merge->is_snapshot))
         return true;
     il_select keys = transfer->select;
     keys.columns = il_columns_among(load->cx, keys.columns, merge->key);
     il_transfer of_keys = il_load_transfer(load, &merge->stages[IL_KEYS], keys);
-    return il_transfer_run(&of_keys) && il_analyze(merge, of_keys.stage);
+    if (!il_transfer_run(&of_keys))
+        return false;
+    merge->all_read = of_keys.stage->table.sql;
+    return il_analyze(merge, of_keys.stage);
 }
 
 /* Each look-up scans a source that has no index, and cannot find a key that was respelled. */
@@ -170,9 +173,15 @@ static bool extract_planned(il_load *load)
     il_merge *merge = &load->merge;
     il_transfer transfer = il_load_transfer(load, &merge->stages[IL_STAGE], il_merge_select(merge));
     bool is_attached = il_load_read_attached(load, &transfer);
-    if (offer_draft(load) && il_load_add_sieve(load, &transfer) && carry_out(load, &transfer)) {
+    if (offer_draft(load) &&
+        (is_attached ? il_load_sift_attached : il_load_add_sieve)(load, &transfer) &&
+        carry_out(load, &transfer)) {
         load->report->lane = is_attached ? "attach" : transfer.lane;
         (load->sifted ? finish_sifting : follow_moved_rows)(load, &transfer);
+    }
+    if (load->attached_rows) {
+        merge->spared = load->attached_rows - transfer.rows_read;
+        il_transfer_count(&transfer, merge->spared);
     }
     merge->counts.rows[INCLOAD_ROWS_READ] += transfer.rows_read;
     if (load->target.is_virtual)

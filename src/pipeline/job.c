@@ -86,7 +86,7 @@ bool il_run_merge(incload_run *run)
 {
     job j;
     return gather(run, &j) && il_run_each(run, il_load_before_merge) &&
-           take_step(&j, il_merge_arrange, true) && take_step(&j, il_merge_clear, false) &&
-           take_step(&j, il_merge_apply, true) && take_step(&j, il_merge_finish, false) &&
-           il_run_each(run, il_load_after_merge);
+           take_step(&j, il_merge_arrange, true) && il_run_each(run, il_load_before_writing) &&
+           take_step(&j, il_merge_clear, false) && take_step(&j, il_merge_apply, true) &&
+           take_step(&j, il_merge_finish, false) && il_run_each(run, il_load_after_merge);
 }

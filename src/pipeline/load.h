@@ -54,12 +54,12 @@ struct il_load {
     il_tally stage_rows;  /* before the host had its turn */
     bool spoils_digests;
     bool sifted;
-    bool tallies_staged;
 
     il_checkpoints checkpoints;
     bool is_run_whole; /* the host takes no step between the others */
     bool is_attached;
     const char *attached_version; /* of the source's file, before that */
+    uint64_t attached_rows;       /* of a snapshot that was sifted there */
 };
 
 /* ---- load.c ---- */
@@ -89,6 +89,8 @@ bool il_load_can_attach(const il_load *load);
 bool il_load_attach(il_load *load);
 /* Points the transfer at the attached file, if that has the snapshot's rows. */
 bool il_load_read_attached(il_load *load, il_transfer *transfer);
+/* Then narrows it to the rows of a snapshot that the target lacks, and counts them all. */
+bool il_load_sift_attached(il_load *load, il_transfer *transfer);
 void il_load_detach(il_load *load);
 
 /* ---- snapshot.c ---- */
@@ -96,6 +98,7 @@ void il_load_detach(il_load *load);
 bool il_load_add_sieve(il_load *load, il_transfer *transfer);
 void il_load_expect_host_sql(il_load *load, const char *statement, incload_step done);
 bool il_load_before_merge(il_load *load);
+bool il_load_before_writing(il_load *load);
 bool il_load_after_merge(il_load *load);
 
 /* ---- record.c ---- */

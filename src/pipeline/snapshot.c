@@ -68,9 +68,8 @@ bool il_load_add_sieve(il_load *load, il_transfer *transfer)
     il_merge *merge = &load->merge;
     il_digest_log stored;
     bool stays_inside = transfer->source == load->target.db && !transfer->odbc_only;
-    if (!merge->sifts || stays_inside || transfer->is_once || transfer->feed || load->is_dry ||
-        load->compares || load->checkpoints.step ||
-        (merge->kernel->is_latest && !merge->kernel->is_latest(merge)) ||
+    if (stays_inside || transfer->is_once || transfer->feed || load->is_dry || load->compares ||
+        load->checkpoints.step || !il_merge_may_sift(merge) ||
         !il_digest_log_read(&load->state, &stored))
         return il_ok(load->cx);
     if (load->reading.from_start || load->target.added.count || load->target.widened.count)
@@ -105,21 +104,21 @@ void il_load_expect_host_sql(il_load *load, const char *statement, incload_step 
     load->merge.edited |= done == INCLOAD_STEP_EXTRACT;
 }
 
-/* Where only the staged keys' rows change, the tally is kept up at their cost. */
 bool il_load_before_merge(il_load *load)
 {
-    il_merge *merge = &load->merge;
-    if (!load->sifted)
+    if (!load->sifted || !load->merge.edited)
         return true;
-    if (merge->edited) {
-        il_tally now = tally_stage(load);
-        load->spoils_digests |=
-            now.count != load->stage_rows.count || now.sum != load->stage_rows.sum;
-    }
-    load->tallies_staged = il_merge_changes_only_staged(merge);
-    load->merged_rows = load->tallies_staged && il_merge_study_stage(merge)
-                            ? tally_target(load, true)
-                            : load->target_rows;
+    il_tally now = tally_stage(load);
+    load->spoils_digests |= now.count != load->stage_rows.count || now.sum != load->stage_rows.sum;
+    return il_ok(load->cx);
+}
+
+/* The stage has the absent keys by now, so the tally is kept up at the cost of its rows. If others
+ * change too, the next run finds another tally, and does without the digests. */
+bool il_load_before_writing(il_load *load)
+{
+    load->merged_rows =
+        load->sifted && load->merge.spared ? tally_target(load, true) : load->target_rows;
     return il_ok(load->cx);
 }
 
@@ -130,7 +129,7 @@ bool il_load_after_merge(il_load *load)
         return true;
     if (load->spoils_digests || merge->had_duplicates)
         return il_digest_log_clear(&load->state, &load->sieve.log);
-    il_tally after = tally_target(load, load->tallies_staged);
+    il_tally after = tally_target(load, merge->spared > 0);
     after.count += load->target_rows.count - load->merged_rows.count;
     after.sum += load->target_rows.sum - load->merged_rows.sum;
     /* A cascade or a trigger may have taken rows that the digests would then vouch for. */

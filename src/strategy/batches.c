@@ -63,8 +63,8 @@ void il_batches_declare(il_merge *merge)
 bool il_batches_consult(il_merge *merge)
 {
     const char *shown = "SELECT $batch_of($target) AS loaded FROM $target WHERE $slice";
-    merge->is_first_batch = !il_calendar_is_open(merge);
-    if (merge->is_first_batch)
+    merge->opens_calendar = !il_calendar_is_open(merge);
+    if (merge->opens_calendar)
         il_calendar_open(merge, NULL, merge->target->is_empty ? NULL : shown);
     return il_calendar_consult(merge, "$at");
 }
@@ -134,7 +134,30 @@ static void keep_winners(const il_merge *merge, il_sql *sql)
                 " WHERE $s.incload_op = $op_withdrawn AND $unlisted($worked, $s)");
 }
 
-bool il_batches_pick_winners(il_merge *merge)
+/* Others may have written rows of a batch that the calendar does not know. */
+static bool beats_every_rival(il_merge *merge)
+{
+    il_let_template(&merge->sql, "shown_rivals",
+                    "FROM $stage $s JOIN $target ON $key[$target.# = $s.#][ AND ] WHERE $live");
+    return merge->calendar.is_last && !merge->rewinds &&
+           !il_has_row(&merge->sql, "SELECT 1 $shown_rivals AND $batch_of($target) >= $at");
+}
+
+/* The stage stays as it is, so nothing has to be ranked. */
+static bool retire_rivals(il_merge *merge)
+{
+    il_sql sql = il_sql_within(&merge->sql);
+    il_let_template(&sql, "keep",
+                    "INSERT INTO $ledger ($columns, incload_time, incload_op) SELECT");
+    if (merge->reads_operations || merge->edited)
+        il_exec(
+            &sql,
+            "$keep $columns, incload_time, incload_op FROM $stage WHERE $removes_key(incload_op)");
+    return (!merge->is_snapshot || il_stage_absent_keys(merge, "$live")) &&
+           il_exec(&sql, "$keep $columns[$target.#], $batch_of($target), $op_put $shown_rivals");
+}
+
+static bool rank_all_rivals(il_merge *merge)
 {
     il_stage *worked = &merge->stages[IL_WORKED];
     if (!il_stage_create(worked))
@@ -163,4 +186,9 @@ bool il_batches_pick_winners(il_merge *merge)
     il_let(&merge->sql, "stage", worked->table.sql);
     merge->reads_operations = true;
     return il_ok(sql.cx);
+}
+
+bool il_batches_pick_winners(il_merge *merge)
+{
+    return (beats_every_rival(merge) ? retire_rivals : rank_all_rivals)(merge);
 }

@@ -27,8 +27,7 @@ static bool stage_absent_keys(il_merge *merge, const char *live)
     if (merge->has_every_key)
         return il_ok(cx);
     il_let_template(&scope, "present", live);
-    il_let(&scope, "listed",
-           merge->spared ? merge->stages[IL_KEYS].table.sql : il_expand(&scope, "$stage"));
+    il_let(&scope, "listed", merge->spared ? merge->all_read : il_expand(&scope, "$stage"));
     il_let_list(&scope, "carried",
                 il_columns_plus(cx, merge->key, il_columns_minus(cx, merge->sequence, merge->key)));
     return stage_keys(merge, &scope,
@@ -130,24 +129,42 @@ bool il_can_upsert(il_merge *merge)
 {
     const il_table *table = &merge->target->table;
     il_sql scope = il_table_scope(&merge->sql, table);
-    return il_sql_has(&scope, "upsert") && table->columns.count == merge->target->loaded.count &&
-           !merge->refers_to_itself && table->key.count == merge->key.count &&
-           il_columns_cover(merge->key, table->key) && il_query_int(&scope, "$takes_upserts");
+    il_let_name(&scope, "schema", table->schema ? table->schema : "");
+    return il_sql_has(&scope, "upsert") && merge->values.count &&
+           table->columns.count == merge->target->loaded.count && !merge->refers_to_itself &&
+           table->key.count == merge->key.count && il_columns_cover(merge->key, table->key) &&
+           il_query_int(&scope, "$takes_upserts");
+}
+
+static bool upsert_and_count(il_merge *merge, il_sql *scope, uint64_t *inserted, uint64_t *updated)
+{
+    il_rows counts;
+    il_let_list(scope, "first_key", il_columns_of(merge->key.at));
+    il_let_template(scope, "puts", "(SELECT COUNT(*) FROM $rows)");
+    if (!il_exec(scope, "$start_counting") || !il_exec(scope, "$upsert") ||
+        !il_query(scope, "$counted", &counts))
+        return false;
+    *inserted += (uint64_t)il_rows_int(&counts, 0, 0);
+    *updated += (uint64_t)il_rows_int(&counts, 0, 1);
+    return true;
 }
 
 bool il_upsert_rows(il_merge *merge)
 {
     il_sql scope = insertion(merge, "$stage $s WHERE $s.incload_op = $op_put",
                              merge->target->loaded, (il_columns){0});
-    il_rows counts;
-    il_let_list(&scope, "first_key", il_columns_of(merge->key.at));
-    il_let_template(&scope, "puts", "(SELECT COUNT(*) FROM $rows)");
-    if (!il_exec(&scope, "$start_counting") || !il_exec(&scope, "$upsert") ||
-        !il_query(&scope, "$counted", &counts))
-        return false;
-    merge->counts.rows[INCLOAD_ROWS_INSERTED] += (uint64_t)il_rows_int(&counts, 0, 0);
-    merge->counts.rows[INCLOAD_ROWS_UPDATED] += (uint64_t)il_rows_int(&counts, 0, 1);
-    return true;
+    uint64_t *inserted = &merge->counts.rows[INCLOAD_ROWS_INSERTED];
+    uint64_t *updated = &merge->counts.rows[INCLOAD_ROWS_UPDATED];
+    if (il_sql_has(&scope, "counted"))
+        return upsert_and_count(merge, &scope, inserted, updated);
+    il_let_template(&scope, "s", "$upsert_alias");
+    uint64_t fresh =
+        (uint64_t)il_query_int(&scope, "SELECT COUNT(*) FROM $rows AND $unlisted($target, $s)");
+    uint64_t written = 0;
+    il_exec_counted(&scope, "$upsert", &written);
+    *inserted += fresh;
+    *updated += written - fresh;
+    return il_ok(scope.cx);
 }
 
 bool il_delete_rows(il_merge *merge, const char *where, uint64_t *count)

@@ -135,7 +135,7 @@ bool il_settle_duplicates(il_merge *merge)
 {
     il_sql *sql = &merge->sql;
     il_stage *settled = &merge->stages[IL_SETTLED];
-    if ((merge->key_is_unique && !merge->edited) ||
+    if (il_merge_has_distinct_keys(merge) ||
         !il_has_row(sql, "SELECT 1 FROM $stage GROUP BY $identity HAVING COUNT(*) > 1") ||
         !il_stage_create(settled))
         return il_ok(sql->cx);

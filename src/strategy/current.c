@@ -103,6 +103,7 @@ static bool shape(il_merge *merge, il_columns key)
             merge,
             il_columns_plus(cx, merge->key, il_columns_minus(cx, merge->sequence, merge->key)),
             merge->key);
+    merge->adopts_extras = !is_soft(merge) && !merge->ledger.columns.count;
     return il_ok(cx);
 }
 
@@ -195,7 +196,7 @@ static bool arrange_batch(il_merge *merge)
 {
     if (!il_batches_consult(merge))
         return false;
-    bool is_alone = merge->is_first_batch && merge->target->is_empty && !merge->reads_operations;
+    bool is_alone = merge->opens_calendar && merge->target->is_empty && !merge->reads_operations;
     return is_alone || il_batches_pick_winners(merge);
 }
 

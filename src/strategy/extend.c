@@ -33,14 +33,20 @@ static il_change closing_at(il_merge *merge, const char *time)
                        .own = il_with_flag(merge, merge->on_update, false)};
 }
 
+bool il_extend_first_deletes(il_merge *merge)
+{
+    il_let_template(&merge->sql, "staged_time", merge->time ? "$at" : "incload_time");
+    return merge->is_snapshot || !merge->reads_operations ||
+           il_exec(
+               &merge->sql,
+               "INSERT INTO $ledger ($key, incload_time, incload_op) SELECT $key, $staged_time, incload_op"
+               " FROM $stage WHERE $removes_key(incload_op)");
+}
+
 bool il_extend_nothing(il_merge *merge)
 {
     return open_versions(merge, "$stage $s WHERE $s.incload_op = $op_put") &&
-           (merge->is_snapshot || !merge->reads_operations ||
-            il_exec(
-                &merge->sql,
-                "INSERT INTO $ledger ($key, incload_time, incload_op)"
-                " SELECT $key, incload_time, incload_op FROM $stage WHERE $removes_key(incload_op)"));
+           il_extend_first_deletes(merge);
 }
 
 bool il_extend_by_snapshot(il_merge *merge)

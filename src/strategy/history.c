@@ -46,28 +46,31 @@ static bool shape(il_merge *merge, il_columns key)
 {
     if (!il_history_shape(merge, key))
         return false;
-    merge->may_promote = merge->time && !merge->time_column;
-    merge->first_values = il_history_opening(merge, "$at");
+    /* A draft's column of times could not come after the control columns, as the target's does. */
+    merge->may_promote = !merge->time_column || !merge->on_insert.count;
+    merge->adopts_extras = true;
+    merge->first_values = il_history_opening(merge, merge->time_column ? "incload_time" : "$at");
     return il_ok(merge->sql.cx);
 }
 
 static bool has_one_row_a_key(il_merge *merge)
 {
-    return merge->time || (merge->key_is_unique && !merge->edited) ||
+    return merge->time || il_merge_has_distinct_keys(merge) ||
            !il_has_row(&merge->sql, "SELECT 1 FROM $stage GROUP BY $key HAVING COUNT(*) > 1");
 }
 
-static bool write_versions(il_merge *merge, bool is_new)
+static bool write_versions(il_merge *merge)
 {
     const il_calendar *calendar = &merge->calendar;
     if (merge->rewinds || merge->untracked.count || !merge->has_key_index)
         return il_splice(merge);
-    if (merge->is_snapshot)
-        return (!is_new && calendar->is_last && calendar->latest ? il_extend_by_snapshot
-                                                                 : il_splice)(merge);
     bool may_extend =
-        !calendar->reloads && !merge->target->spread.is_spread && has_one_row_a_key(merge);
-    return (may_extend ? il_extend_by_delta : il_splice)(merge);
+        merge->is_snapshot
+            ? !merge->opens_calendar && calendar->is_last && calendar->latest
+            : !calendar->reloads && !merge->target->spread.is_spread && has_one_row_a_key(merge);
+    if (!may_extend)
+        return il_splice(merge);
+    return (merge->is_snapshot ? il_extend_by_snapshot : il_extend_by_delta)(merge);
 }
 
 static bool stage_missing_keys(il_merge *merge)
@@ -105,11 +108,15 @@ static bool note_rejected_keys(il_merge *merge)
                : il_ok(sql.cx);
 }
 
-static bool consult(il_merge *merge, bool is_new)
+static bool consult(il_merge *merge)
 {
-    return (!is_new || take_over(merge)) && check_before_open_end(merge) &&
-           il_calendar_consult(merge,
-                               merge->time ? "$at" : "(SELECT MIN(incload_time) FROM $stage)");
+    merge->opens_calendar = !il_calendar_is_open(merge);
+    bool lacks_horizon =
+        merge->opens_calendar && merge->target->is_empty && !merge->strategy->horizon;
+    return (!merge->opens_calendar || take_over(merge)) && check_before_open_end(merge) &&
+           il_calendar_consult(merge, merge->time || lacks_horizon
+                                          ? "$at"
+                                          : "(SELECT MIN(incload_time) FROM $stage)");
 }
 
 static bool record(il_merge *merge)
@@ -118,21 +125,23 @@ static bool record(il_merge *merge)
            il_calendar_prune(merge, merge->untracked.count ? "$is_superseded" : "1 = 1");
 }
 
+static bool arrange(il_merge *merge)
+{
+    if (!il_settle_duplicates(merge) || !il_check_key_spelling(merge) || !consult(merge))
+        return false;
+    merge->starts_afresh =
+        merge->opens_calendar && merge->target->is_empty && has_one_row_a_key(merge);
+    return merge->starts_afresh || stage_missing_keys(merge);
+}
+
 static bool apply(il_merge *merge)
 {
-    bool is_new = !il_calendar_is_open(merge);
-    if (!il_settle_duplicates(merge) || !il_check_key_spelling(merge) || !consult(merge, is_new))
-        return false;
-    if (is_new && merge->target->is_empty && has_one_row_a_key(merge))
-        il_extend_nothing(merge);
-    else if (stage_missing_keys(merge))
-        write_versions(merge, is_new);
-    return record(merge);
+    return (merge->starts_afresh ? il_extend_nothing : write_versions)(merge) && record(merge);
 }
 
 static bool adopt(il_merge *merge)
 {
-    return consult(merge, true) && record(merge);
+    return consult(merge) && il_extend_first_deletes(merge) && record(merge);
 }
 
 static bool is_latest(il_merge *merge)
@@ -144,5 +153,9 @@ static bool is_latest(il_merge *merge)
     return !il_has_row(sql, "SELECT 1 FROM $calendar WHERE $is_mark AND incload_time > $at");
 }
 
-const il_kernel il_kernel_history = {
-    .needs_key = true, .shape = shape, .apply = apply, .adopt = adopt, .is_latest = is_latest};
+const il_kernel il_kernel_history = {.needs_key = true,
+                                     .shape = shape,
+                                     .arrange = arrange,
+                                     .apply = apply,
+                                     .adopt = adopt,
+                                     .is_latest = is_latest};

@@ -76,6 +76,7 @@ bool il_merge_prepare(il_merge *merge)
     if (!il_ok(merge->sql.cx) || !il_shape_key(merge, &key) || !merge->kernel->shape(merge, key) ||
         !il_ordered_check(merge) || !il_placement_check(merge))
         return false;
+    merge->appetite.range = merge->prunes || merge->comparison;
     il_backfill_declare(merge);
     il_columns own_key = il_columns_minus(merge->sql.cx, merge->key, merge->target->partition);
     if (merge->rejects && (merge->keys_rows || merge->batch_column) && own_key.count &&
@@ -161,14 +162,20 @@ il_select il_merge_select(il_merge *merge)
     return select;
 }
 
-/* A keyed draft's refusals would be taken for bad rows. */
+/* A keyed draft's refusals would be taken for bad rows. And the target's key would not show that a
+ * delete, or a row of another time, shares its key with a row. */
 bool il_merge_offer_draft(il_merge *merge, bool hidden)
 {
     il_target *target = merge->target;
+    il_column operation = il_operation_column(&merge->sql);
+    il_columns extras = il_columns_plus(merge->sql.cx, merge->also_read,
+                                        il_columns_of(merge->reads_operations ? &operation : NULL));
     bool is_keyed = il_draft_needs_target(target);
-    if (!merge->may_promote || merge->reads_operations || merge->plan->ordered ||
-        merge->comparison || target->is_virtual || (is_keyed && merge->rejects) ||
-        !il_draft_offer(&merge->stages[IL_STAGE], merge->first_values, hidden))
+    if (!merge->may_promote ||
+        (extras.count && !(merge->adopts_extras && il_merge_has_distinct_keys(merge))) ||
+        merge->plan->ordered || merge->comparison || target->is_virtual ||
+        (is_keyed && merge->rejects) ||
+        !il_draft_offer(&merge->stages[IL_STAGE], merge->first_values, extras, hidden))
         return il_ok(merge->sql.cx);
     return !is_keyed || hidden || !target->db->session.facts.transactional_ddl ||
            il_merge_build(merge);
@@ -185,12 +192,17 @@ bool il_merge_keeps_key_spelling(const il_merge *merge)
     return true;
 }
 
+bool il_merge_has_distinct_keys(const il_merge *merge)
+{
+    return merge->key_is_unique && !merge->edited;
+}
+
+bool il_merge_may_sift(il_merge *merge)
+{
+    return merge->sifts && (!merge->kernel->is_latest || merge->kernel->is_latest(merge));
+}
+
 bool il_merge_read_nothing(const il_merge *merge)
 {
     return merge->stages[IL_STAGE].rows + merge->spared + merge->stages[IL_KEPT].rows == 0;
-}
-
-bool il_merge_changes_only_staged(const il_merge *merge)
-{
-    return merge->spared && (merge->has_every_key || !(merge->prunes || merge->is_snapshot));
 }

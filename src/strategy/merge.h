@@ -23,7 +23,8 @@ typedef struct il_kernel {
     bool (*apply)(il_merge *merge);
     bool (*finish)(il_merge *merge); /* deletes the rest */
 
-    /* In place of those steps, once a draft has become the target. */
+    /* In place of those steps, once a draft has become the target; or just before, if it has
+     * extras. */
     bool (*adopt)(il_merge *merge);
     /* Optional: whether no later snapshot has been loaded. */
     bool (*is_latest)(il_merge *merge);
@@ -77,7 +78,8 @@ struct il_merge {
     const char *time; /* the batch, the as-of time, or where to rewind to; may be NULL */
     const il_comparison *comparison; /* NULL for a load */
     uint64_t spared;                 /* rows that were read but not staged, as they are unchanged */
-    il_keys requested;               /* keys that the host asked for */
+    const char *all_read; /* then, unless no key can be absent: a relation with their keys too */
+    il_keys requested;    /* keys that the host asked for */
     const char *referred; /* a condition: another target of the job refers to this row; or NULL */
     bool rewinds;
     bool rejects;
@@ -116,6 +118,7 @@ struct il_merge {
     bool sifts;            /* unchanged rows need not be staged; $current are those compared */
     bool has_key_index;    /* a history table's key is the key and the start */
     bool may_promote;
+    bool adopts_extras;      /* even if rows have operations or times; see il_draft_offer */
     il_columns first_values; /* of the target's other columns, in the rows of a first load */
 
     /* Set on the way. */
@@ -123,7 +126,7 @@ struct il_merge {
     bool studied;
     bool refers_to_itself; /* the target has a foreign key to its own rows */
     bool had_duplicates;
-    bool is_first_batch;
+    bool opens_calendar;
     bool starts_afresh;
     bool is_done; /* the kernel has nothing to do */
     bool wrote;   /* something that the counts do not show */
@@ -155,10 +158,11 @@ il_select il_merge_select(il_merge *merge);
 bool il_merge_offer_draft(il_merge *merge, bool hidden);
 /* Whether a key from the target can be looked for in the source as it is written. */
 bool il_merge_keeps_key_spelling(const il_merge *merge);
+/* Whether it is known, without a look, that the stage has no key twice. */
+bool il_merge_has_distinct_keys(const il_merge *merge);
+/* Whether the snapshot's rows that the target has already can be left out of the stage. */
+bool il_merge_may_sift(il_merge *merge);
 bool il_merge_read_nothing(const il_merge *merge);
-
-/* Whether some rows were spared, and yet no key outside the stage is to change. */
-bool il_merge_changes_only_staged(const il_merge *merge);
 
 /* ---- steps.c ---- */
 
@@ -330,6 +334,7 @@ bool il_batches_pick_winners(il_merge *merge);
 il_columns il_history_opening(il_merge *merge, const char *start);
 /* For an empty table; a snapshot after all others; and a delta, which is spliced if it is late. */
 bool il_extend_nothing(il_merge *merge);
+bool il_extend_first_deletes(il_merge *merge); /* that one's part in the ledger */
 bool il_extend_by_snapshot(il_merge *merge);
 bool il_extend_by_delta(il_merge *merge);
 

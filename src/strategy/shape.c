@@ -183,6 +183,7 @@ void il_shape_stages(il_merge *merge)
     target->table.is_updated = merge->key.count > 0;
     il_let_list(sql, "identity", identity);
     il_stage_declare(&merge->stages[IL_STAGE], target, "", columns, identity);
+    merge->stages[IL_STAGE].is_indexed_late = true;
     if (!merge->key.count)
         return;
     il_stage_declare(&merge->stages[IL_SETTLED], target, "s", columns, identity);

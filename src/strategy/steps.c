@@ -38,7 +38,10 @@ bool il_merge_study_stage(il_merge *merge)
     merge->studied = true;
     learn_habits(merge);
     il_exec_if_known(&merge->sql, "$tune_merge");
-    return merge->target->is_empty || il_analyze(merge, &merge->stages[IL_STAGE]);
+    il_stage *stage = &merge->stages[IL_STAGE];
+    if (stage->is_indexed_late && !(merge->target->is_empty && il_merge_has_distinct_keys(merge)))
+        il_stage_index(stage);
+    return merge->target->is_empty ? il_ok(merge->sql.cx) : il_analyze(merge, stage);
 }
 
 static bool list_keys(il_merge *merge, const char *rows)
@@ -110,10 +113,23 @@ static bool take_step(il_merge *merge, bool (*step)(il_merge *))
     return false;
 }
 
-static bool adopt(il_merge *merge)
+/* The checks and the ledger need the extras, which the target will not have. */
+static bool promote_with_extras(il_merge *merge, il_stage *stage)
 {
-    merge->is_done = true;
-    merge->counts.rows[INCLOAD_ROWS_INSERTED] = merge->stages[IL_STAGE].rows;
+    if (merge->edited)
+        return il_draft_give_up(stage);
+    merge->is_done =
+        il_check_nulls(merge) && merge->kernel->adopt(merge) && il_draft_promote(stage);
+    return merge->is_done;
+}
+
+static bool promote(il_merge *merge, il_stage *stage)
+{
+    if (stage->draft.extras.count)
+        return promote_with_extras(merge, stage);
+    merge->is_done = il_draft_promote(stage);
+    if (!merge->is_done)
+        return il_ok(merge->sql.cx);
     il_let_template(&merge->sql, "stage", "$target");
     return merge->kernel->adopt(merge);
 }
@@ -130,9 +146,11 @@ static bool make_ready(il_merge *merge)
         il_ledger_build(merge);
     if (merge->starts_over && merge->ledger.exists)
         il_ledger_delete(merge, "1 = 1");
-    if (stage->draft.is_on && il_draft_promote(stage))
-        return adopt(merge);
-    if (!(built || il_target_build(merge->target)))
+    if (stage->draft.is_on && promote(merge, stage) && merge->is_done) {
+        merge->counts.rows[INCLOAD_ROWS_INSERTED] = stage->rows;
+        return true;
+    }
+    if (!il_ok(sql->cx) || !(built || il_target_build(merge->target)))
         return false;
     return il_merge_study_stage(merge) && il_ordered_resolve(merge) && il_check_nulls(merge) &&
            il_stage_lost_keys(merge) && (!merge->comparison || il_compare(merge)) &&

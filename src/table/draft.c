@@ -29,23 +29,26 @@ void il_draft_end(il_stage *stage)
     stage->draft = (il_draft){0};
 }
 
-bool il_draft_offer(il_stage *stage, il_columns constants, bool hidden)
+bool il_draft_offer(il_stage *stage, il_columns constants, il_columns extras, bool hidden)
 {
     il_target *target = stage->target;
     bool is_keyed = il_draft_needs_target(target);
     if ((target->table.exists && !target->made) || target->partition.count ||
-        !il_sql_has(&target->sql, "rename_table") ||
+        (is_keyed && extras.count) || !il_sql_has(&target->sql, "rename_table") ||
         target->table.columns.count != target->loaded.count + constants.count)
         return false;
     stand_in(stage, is_keyed && !hidden
                         ? target->table
                         : il_table_named(&target->sql, target->table.schema, stage->table.name));
-    stage->table.columns = il_columns_among(target->sql.cx, stage->table.columns, target->loaded);
+    stage->table.columns =
+        il_columns_among(target->sql.cx, stage->table.columns,
+                         il_columns_plus(target->sql.cx, target->loaded, extras));
     stage->table.is_updated = target->table.is_updated;
     stage->residence = is_keyed && !hidden ? IL_IN_TARGET : IL_NOT_MADE;
     stage->draft.is_on = true;
     stage->draft.is_keyed = is_keyed;
     stage->draft.constants = constants;
+    stage->draft.extras = extras;
     return true;
 }
 
@@ -123,46 +126,75 @@ bool il_draft_demote(il_stage *stage)
            il_exec(&sql, "DELETE FROM $draft");
 }
 
-static bool become_ordinary(il_stage *stage, il_sql *sql)
+bool il_draft_give_up(il_stage *stage)
 {
+    il_sql sql = scope_of(stage);
     il_columns lacking =
-        il_columns_minus(sql->cx, stage->draft.ordinary.columns, stage->table.columns);
+        il_columns_minus(sql.cx, stage->draft.ordinary.columns, stage->table.columns);
     stage->table.columns = stage->draft.ordinary.columns;
     stage->draft.is_on = false;
-    il_exec(sql, "$undo");
     IL_EACH (column, lacking) {
-        il_let(sql, "definition", il_definitions(sql, il_columns_of(column)));
-        il_exec(sql, "$add_column($stage, $definition)");
+        il_let(&sql, "definition", il_definitions(&sql, il_columns_of(column)));
+        il_exec(&sql, "$add_column($stage, $definition)");
     }
-    return il_ok(sql->cx);
+    return il_ok(sql.cx);
+}
+
+static bool shed_deletes(il_stage *stage, il_sql *sql)
+{
+    uint64_t deletes = 0;
+    if (!il_columns_find(stage->draft.extras, il_operation_column(sql).name))
+        return il_ok(sql->cx);
+    il_exec_counted(sql, "DELETE FROM $target WHERE $removes_key(incload_op)", &deletes);
+    stage->rows -= deletes;
+    return il_exec(sql, "ALTER TABLE $target DROP incload_op");
 }
 
 /* A column that is added with a constant default is written into no row. */
-static bool add_constants(il_stage *stage, il_sql *sql)
+static bool add_constant(il_stage *stage, il_sql *sql, const il_column *constant)
 {
-    IL_EACH (constant, stage->draft.constants) {
-        il_column column = *il_columns_find(stage->target->table.columns, constant->name);
-        column.default_value = constant->expr;
-        il_let(sql, "definition", il_definitions(sql, il_columns_of(&column)));
-        il_exec(sql, "$add_column($target, $definition)");
-        il_exec_text(sql, il_expand_for(sql, &column, "ALTER TABLE $target ALTER # DROP DEFAULT"));
-    }
-    return il_ok(sql->cx);
+    il_column column = *il_columns_find(stage->target->table.columns, constant->name);
+    if (il_columns_find(stage->draft.extras, constant->expr))
+        return il_exec_text(sql,
+                            il_expand_for(sql, constant, "ALTER TABLE $target RENAME $expr TO #"));
+    column.default_value = constant->expr;
+    il_let(sql, "definition", il_definitions(sql, il_columns_of(&column)));
+    return il_exec(sql, "$add_column($target, $definition)") &&
+           il_exec_text(sql,
+                        il_expand_for(sql, &column, "ALTER TABLE $target ALTER # DROP DEFAULT"));
+}
+
+/* The next load may come before the server has looked at the table, and would scan it. */
+static bool introduce(const il_stage *stage, il_sql *sql)
+{
+    enum { SMALL_TABLE = 10000 };
+    const il_target *target = stage->target;
+    il_columns sought = il_columns_plus(
+        sql->cx, target->table.key, il_columns_minus(sql->cx, target->indexed, target->table.key));
+    il_let_list(sql, "analyzed", sought);
+    il_let_template(sql, "stage", "$target");
+    return stage->rows < SMALL_TABLE || !sought.count ||
+           (il_exec_if_known(sql, "$tune_merge") && il_exec_if_known(sql, "$analyze"));
 }
 
 static bool complete(il_stage *stage, il_sql *sql)
 {
     il_target *target = stage->target;
     il_let_list(sql, "primary", target->table.key);
-    if (!il_exec(sql, "$savepoint") || !il_exec(sql, "$rename_table") || !add_constants(stage, sql))
+    if (!il_exec(sql, "$savepoint") || !il_exec(sql, "$rename_table") || !shed_deletes(stage, sql))
         return false;
+    IL_EACH (constant, stage->draft.constants)
+        if (!add_constant(stage, sql, constant))
+            return false;
     if (target->table.key.count &&
         !il_exec(sql, "ALTER TABLE $target ADD PRIMARY KEY ($primary)")) {
-        if (il_failed_with(sql->cx, INCLOAD_ERROR_DATA) && il_forgive_refusal(sql->cx))
-            become_ordinary(stage, sql);
+        if (!stage->draft.extras.count && il_failed_with(sql->cx, INCLOAD_ERROR_DATA) &&
+            il_forgive_refusal(sql->cx) && il_exec(sql, "$undo"))
+            il_draft_give_up(stage);
         return false;
     }
-    return add_index(sql, &target->table, target->indexed) && il_exec_if_known(sql, "$note_table");
+    return add_index(sql, &target->table, target->indexed) &&
+           il_exec_if_known(sql, "$note_table") && introduce(stage, sql);
 }
 
 bool il_draft_awaits_name(const il_stage *stage)

@@ -80,6 +80,8 @@ static bool open_table(il_origin *origin)
     origin->identity = il_same_text(table->schema, origin->db->schema) ? table->name : table->label;
     il_let(sql, "source", table->sql);
     il_let(sql, "src", table->sql);
+    if (il_sql_has(sql, "attach")) /* its columns are the same in any schema that it is given */
+        il_let_name(sql, "src", table->name);
     return true;
 }
 

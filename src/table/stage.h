@@ -16,10 +16,11 @@ typedef enum il_residence {
 
 /* See draft.h. */
 typedef struct il_draft {
-    bool is_on; /* the stage has no incload_op then */
+    bool is_on; /* the stage has only the loaded columns and the extras then */
     bool is_keyed;
     bool is_kept; /* after a failure; this also goes for a stage that is no draft */
     il_columns constants;
+    il_columns extras;
     il_table ordinary; /* the stage's own table, while another stands in for it */
     il_residence ordinary_residence;
 } il_draft;
@@ -30,6 +31,7 @@ typedef struct il_stage {
     il_columns indexed;
     il_residence residence;
     il_draft draft;
+    bool is_indexed_late; /* by il_stage_index, where that is a statement of its own */
     bool is_scattered;
     uint64_t rows;
 } il_stage;
@@ -47,6 +49,7 @@ bool il_stages_precede_transaction(il_target *target);
 
 /* Creates it unless it is there. */
 bool il_stage_create(il_stage *stage);
+bool il_stage_index(il_stage *stage);
 
 /* Puts its rows on the nodes that have the target's, if it is made and can be placed alike. */
 bool il_stage_can_scatter(const il_stage *stage);

@@ -53,6 +53,15 @@ static void load_and_expect_a_smaller_ledger(fixture *f)
     "1,a,@d2 10:00:00; 2,a,@d2T10:00:00; 3,a,@d2T10:00:00Z; 4,a,@d2 10:00; 5,a,@d2 10:00:00.000"
 
 static const scenario scenarios[] = {
+    {"a later row that another has written stays",
+     BOTH_DIALECTS,
+     {BY_BATCH},
+     {
+         GIVEN("@d1", "1,a; 2,a"),
+         IN_TARGET("UPDATE loaded SET name = 'x', day = '@d5' WHERE id = 1"),
+         OFFER("@d2", "1,b; 2,b"),
+         LOAD("1,x,@d5; 2,b,@d2"),
+     }},
     {"upsert keeps each key's latest row, and falls back when that is withdrawn",
      ALL_ROUTES,
      {BY_BATCH},

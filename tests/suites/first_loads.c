@@ -156,6 +156,12 @@ static const scenario resumed[] = {
       AT("@d3"), STARTS_ANEW,
       TARGET_SAYS("SELECT valid_from, valid_to, COUNT(*) FROM loaded GROUP BY valid_from, valid_to",
                   "@d2,@d3,2399; @d2,@end,1")}},
+    {"a row that was flagged meanwhile",
+     EACH_ENGINE | TO_POSTGRES,
+     {HISTORY(DELETES), FLAGGED},
+     {FILL(ROWS, "n, 'a', CASE WHEN n = 2 THEN 'D' END"), AT("@d1"), DIES,
+      IN_SOURCE("UPDATE items SET op = 'D' WHERE id = 3"), RESUMES,
+      TARGET_SAYS("SELECT id FROM loaded WHERE id < 5", "1; 4"), COUNTS("inserted 2398")}},
     {"a composite key of text",
      ALL_PAIRS,
      {.algorithm = INCLOAD_REPLACE,
@@ -286,6 +292,19 @@ static void commit_to_the_file_after_its_snapshot(fixture *f)
     f->report = incload_run_get_report(run, f->pipeline);
 }
 
+static void renumber_a_staged_row(fixture *f)
+{
+    incload_run *run = new_run(fixture_pipeline(f));
+    run_through(run, INCLOAD_STEP_EXTRACT);
+    const char *stage = incload_run_get_stage(run, f->pipeline);
+    expect_success(incload_run_execute(run, text_format("UPDATE %s SET id = 9 WHERE id = 1", stage),
+                                       &last_error));
+    expect_success(run_step(run, INCLOAD_STEP_MERGE));
+    expect_success(run_step(run, INCLOAD_STEP_COMMIT));
+}
+
+#define DATED_BY_DAY HISTORY(EVENTS), FLAGGED, .time_column = "day"
+
 static const scenario scenarios[] = {
     {"several readers share one snapshot",
      ALL_PAIRS | FROM_POSTGRES,
@@ -300,13 +319,44 @@ static const scenario scenarios[] = {
     {"an attached file is read in the run's snapshot",
      EACH_ENGINE | TO_SQLITE,
      {.algorithm = INCLOAD_REPLACE},
-     {IN_SOURCE("PRAGMA journal_mode = WAL"), INSERT("1,ant"),
-      CALL(commit_to_the_file_after_its_snapshot), LANE("attach"), TARGET_HOLDS("1,ant"),
-      LOAD_COPY}},
+     {INSERT("1,ant"), CALL(commit_to_the_file_after_its_snapshot), LANE("attach"),
+      TARGET_HOLDS("1,ant"), LOAD_COPY}},
     {"a file that cannot be attached",
      EACH_ENGINE | TO_SQLITE,
      {.algorithm = INCLOAD_REPLACE},
      {IN_SOURCE("CREATE VIEW names AS SELECT name FROM main.items"), INSERT("1,ant"), LOAD_COPY}},
+    {"later loads attach a file only if that holds up no writer",
+     EACH_ENGINE | TO_SQLITE,
+     {.cursor = "stamp"},
+     {IN_SOURCE("PRAGMA journal_mode = DELETE"), INSERT("1,ant,@d1 00:00:00"), LOAD_COPY,
+      LANE("attach"), INSERT("2,bee,@d2 00:00:00"), LOAD_COPY,
+      LANE(HAVE_SQLITE ? "sqlite" : "odbc"), IN_SOURCE("PRAGMA journal_mode = WAL"),
+      INSERT("3,cat,@d3 00:00:00"), LOAD_COPY, LANE("attach")}},
+    {"flagged rows are left out",
+     ALL_LANES,
+     {FLAGGED},
+     {INSERT("1,ant,I; 2,bee,D"), LOAD("1,ant,I"), COUNTS("read 2, inserted 1, deleted 0"),
+      TARGET_KEY("id")}},
+    {"history remembers them for a late row",
+     ALL_LANES,
+     {HISTORY(DELETES), FLAGGED},
+     {OFFER("@d2", "1,a,I; 2,b,D"), LOAD("1,a,@d2,@end"), COUNTS("read 2, inserted 1"),
+      OFFER("@d1", "2,b,I"), LOAD("1,a,@d2,@end; 2,b,@d1,@d2")}},
+    {"so it does where each row has its time",
+     ALL_LANES,
+     {DATED_BY_DAY},
+     {INSERT("1,a,I,@d2; 2,b,D,@d3"), LOAD("1,a,@d2,@end"), TARGET_KEY("id,valid_from"),
+      SOURCE_BECOMES("2,b,I,@d1"), LOAD("1,a,@d2,@end; 2,b,@d1,@d3")}},
+    {"each such time is checked",
+     EACH_ENGINE,
+     {DATED_BY_DAY, .horizon = "@d2"},
+     {INSERT("1,a,I,@d2; 4711,a,D,NULL"), REFUSED(INCLOAD_ERROR_DATA, "4711"),
+      SOURCE_BECOMES("1,a,I,@end"), REFUSED(INCLOAD_ERROR_DATA, "open end"),
+      SOURCE_BECOMES("1,a,I,@d2; 2,a,D,@d1"), REFUSED(INCLOAD_ERROR_DATA, "horizon")}},
+    {"the host edits a stage that has deletes",
+     EACH_ENGINE,
+     {DATED_BY_DAY},
+     {INSERT("1,a,I,@d2; 9,a,D,@d3"), CALL(renumber_a_staged_row), TARGET_HOLDS("9,a,@d2,@d3")}},
     {"a duplicate after many rows",
      ALL_LANES,
      {.keyless = true, .key = "id"},

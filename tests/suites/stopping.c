@@ -124,6 +124,13 @@ static void lock_the_source(fixture *f)
     database_run(holder, lock);
 }
 
+static void let_writers_block_readers(fixture *f)
+{
+    if (f->route.source == &sqlite) {
+        database_run(f->source, "PRAGMA journal_mode = DELETE");
+    }
+}
+
 static void unlock(fixture *f)
 {
     (void)f;
@@ -267,8 +274,8 @@ static const scenario scenarios[] = {
     {"waiting for the source",
      EACH_ENGINE,
      DEFAULTS,
-     {A_FIRST_LOAD, RENAME(1, "asp"), CALL(lock_the_source), STOPPED(CANCEL), CALL(unlock),
-      LOAD_COPY}},
+     {CALL(let_writers_block_readers), A_FIRST_LOAD, RENAME(1, "asp"), CALL(lock_the_source),
+      STOPPED(CANCEL), CALL(unlock), LOAD_COPY}},
     {"a host whose rows never end",
      EACH_ENGINE,
      {.algorithm = INCLOAD_APPEND},

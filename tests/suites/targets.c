@@ -75,6 +75,18 @@ static const scenario scenarios[] = {
          LOAD_COPY,
          TARGET_SAYS("SELECT id, event FROM fired", "2,U; 3,I"),
      }},
+    {"so do SQLite's",
+     EACH_ENGINE | TO_SQLITE,
+     DEFAULTS,
+     {
+         TARGET_TABLE("id INTEGER PRIMARY KEY, name VARCHAR(20)", "1,ant; 2,bee"),
+         IN_TARGET("CREATE TABLE fired (id INTEGER)"),
+         IN_TARGET("CREATE TRIGGER on_insert BEFORE INSERT ON LOADED"
+                   " BEGIN INSERT INTO fired VALUES (NEW.id); END"),
+         INSERT("1,ant; 2,bat; 3,cat"),
+         LOAD_COPY,
+         TARGET_SAYS("SELECT id FROM fired", "3"),
+     }},
     {"new, changed and unchanged rows are counted apart",
      EACH_ENGINE,
      DEFAULTS,
