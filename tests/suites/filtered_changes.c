@@ -132,11 +132,16 @@ static const scenario withheld_columns[] = {
 #define CATCH_UP(rows) STEP(step_catch_up, .text = (rows))
 #define CELLS_ARE(rows) TARGET_SAYS("SELECT id, name, substr(cell, 1, 1) FROM loaded", rows)
 
-static void step_catch_up(fixture *f, const step *self)
+static void catch_up(fixture *f)
 {
     do {
         fixture_load(f);
     } while (incload_report_get_lag(f->report) > 0);
+}
+
+static void step_catch_up(fixture *f, const step *self)
+{
+    catch_up(f);
     expect_target(f, self->text);
 }
 
@@ -162,6 +167,46 @@ static void read_until_one_is_lost(fixture *f)
     database_run(f->source, "UPDATE items SET name = 'ape';\nDELETE FROM items");
     expect_failure(incload_pipeline_run(f->pipeline, NULL, &last_error), INCLOAD_ERROR_UNSUPPORTED,
                    "cell|REPLICA IDENTITY FULL");
+}
+
+/* Each change is drawn from the hash of its number, and meets one of a few keys. */
+static void change_at_random(fixture *f, int number)
+{
+    static const char *const changes[] = {
+        "INSERT INTO items VALUES (<a>, 'n<n>', repeat('<n>.', 2000)) ON CONFLICT DO NOTHING",
+        "INSERT INTO items VALUES (<b>, 'n<n>', repeat('<n>.', 2000)) ON CONFLICT DO NOTHING",
+        "UPDATE items SET name = 'n<n>' WHERE id IN (<a>, <b>)",
+        "UPDATE items SET id = <b> WHERE id = <a> AND <b> NOT IN (SELECT id FROM items)",
+        "UPDATE items SET id = <a> WHERE id = <b> AND <a> NOT IN (SELECT id FROM items)",
+        "UPDATE items SET cell = repeat('<n>.', 2000) WHERE id = <a>",
+        "DELETE FROM items WHERE id = <a>"};
+    uint32_t drawn = (uint32_t)number * (uint32_t)number * 2654435761U >> 8;
+    const char *change = number % 97 ? changes[drawn % COUNT_OF(changes)] : "TRUNCATE items";
+    change = text_replace(change, "<a>", text_format("%u", drawn / 7 % 6));
+    change = text_replace(change, "<b>", text_format("%u", drawn / 42 % 6));
+    database_run(f->source, text_replace(change, "<n>", text_format("%d", number)));
+}
+
+static void compare_with_a_trigger(fixture *f)
+{
+    database_run(
+        f->source,
+        "CREATE TABLE written AS SELECT id, name, cell, left(cell, 4) AS head FROM items;\n"
+        "CREATE FUNCTION note() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN INSERT INTO written"
+        " VALUES (NEW.id, NEW.name, NEW.cell, left(NEW.cell, 4)); RETURN NULL; END $$;\n"
+        "CREATE TRIGGER note AFTER INSERT OR UPDATE ON items FOR EACH ROW EXECUTE FUNCTION note()");
+    for (int number = 1; number <= 300; number++) {
+        change_at_random(f, number);
+        if (number % 15 == 0) {
+            catch_up(f);
+        }
+    }
+    const char *query = "SELECT id, name, head, substr(cell, 1, 4) FROM #";
+    expect_rows(
+        "the trail",
+        rows_of_query(f->target,
+                      text_replace(query, "#", "loaded WHERE incload_operation NOT IN ('D', 'T')")),
+        rows_of_query(f->source, text_replace(query, "#", "written")));
 }
 
 static const scenario unsent_values[] = {
@@ -272,6 +317,10 @@ static const scenario unsent_values[] = {
      {LARGE_ANT, LOAD(""), KEEP_AND_REPLACE, LOAD(""),
       IN_SOURCE("UPDATE items SET cell = repeat('a', 5000)"), LOAD(""), RENAME(1, "bee"), REMOVE(1),
       VALUE_LOST}},
+    {"a trail of random changes has the rows that a trigger saw",
+     ON_POSTGRES,
+     {WITH_A_LARGE_CELL, AUDIT_TRAIL, .messages = 10},
+     {LARGE_ANT, EXPRESSION("head", "left(cell, 4)"), FOLLOWS, CALL(compare_with_a_trigger)}},
     {"a reader gets them from the table, or not at all",
      ON_POSTGRES,
      {WITH_A_LARGE_CELL},
