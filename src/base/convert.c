@@ -187,9 +187,26 @@ static size_t sequence_length(const unsigned char *at)
     return valid ? length : 0;
 }
 
+bool il_is_plain_ascii(const char *text, size_t length)
+{
+    static const uint64_t ones = 0x0101010101010101U;
+    uint64_t seen = 0;
+    size_t at = 0;
+    /* Taking one from each byte sets the top bit of a NUL. */
+    for (uint64_t word = 0; at + sizeof word <= length; at += sizeof word) {
+        memcpy(&word, text + at, sizeof word);
+        seen |= word | (word - ones);
+    }
+    for (; at < length; at++)
+        seen |= (uint8_t)text[at] | (uint8_t)(text[at] - 1);
+    return (seen & ones << 7) == 0;
+}
+
 size_t il_count_characters(il_value text)
 {
     size_t count = 0;
+    if (il_is_plain_ascii(text.data, text.length))
+        return text.length;
     for (size_t at = 0, step = 0; at < text.length; at += step, count++) {
         step = sequence_length((const unsigned char *)text.data + at);
         if (step == 0)

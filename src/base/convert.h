@@ -11,6 +11,9 @@ const char *il_convert(il_value *value, const il_type *from, const il_type *to, 
 /* The number of characters; SIZE_MAX if the text is not UTF-8. */
 size_t il_count_characters(il_value text);
 
+/* Whether every byte is from 1 to 127. */
+bool il_is_plain_ascii(const char *text, size_t length);
+
 /* The length, or a little less, at which a longer text can be cut between two characters. */
 size_t il_cut_length(const char *text, size_t length);
 

@@ -202,28 +202,31 @@ static bool check_unfixed(incload_block *block, size_t row, size_t column, il_va
 }
 
 /* Most values are short ASCII texts and small integers, which need no closer look. */
-static il_form form_at_a_glance(il_value value, const il_type *fit)
+static il_form form_at_a_glance(const char *text, size_t length, const il_type *fit)
 {
     enum { SAFE_DIGITS = 18 };
-    const unsigned char *at = (const unsigned char *)value.data;
-    bool is_text = fit->kind == IL_TEXT;
-    unsigned first = is_text ? 1U : '0';
-    unsigned count = is_text ? 127 : 10;
-    if (fit->traits & ~(uint32_t)IL_HOLDS_NUL || fit->max_bytes ||
-        (is_text ? fit->size && value.length > fit->size
-                 : fit->kind != IL_INT || fit->size != 64 || value.length - 1 >= SAFE_DIGITS ||
-                       (*at == '0' && value.length > 1)))
+    if (fit->traits & ~(uint32_t)IL_HOLDS_NUL || fit->max_bytes)
         return IL_NULL;
-    bool has_others = false;
-    for (size_t i = 0; i < value.length; i++)
-        has_others |= at[i] - first >= count;
-    return has_others ? IL_NULL : is_text ? IL_AS_TEXT : IL_AS_INT;
+    if (fit->kind == IL_TEXT)
+        return (!fit->size || length <= fit->size) && il_is_plain_ascii(text, length) ? IL_AS_TEXT
+                                                                                      : IL_NULL;
+    if (fit->kind != IL_INT || fit->size != 64 || length - 1 >= SAFE_DIGITS ||
+        (*text == '0' && length > 1))
+        return IL_NULL;
+    for (size_t i = 0; i < length; i++)
+        if (text[i] < '0' || text[i] > '9')
+            return IL_NULL;
+    return IL_AS_INT;
 }
 
 /* A value is put into its cell first, since converting it takes a terminator, and one that does not
  * fit is shown as it came. */
-static void set(incload_block *block, size_t row, size_t column, il_value value, il_kind given)
+static void set(incload_block *block, size_t row, size_t column, const char *text, size_t length,
+                il_kind given)
 {
+    static const il_form forms[] = {
+        [IL_TEXT] = IL_AS_TEXT, [IL_INT] = IL_AS_INT, [IL_FLOAT] = IL_AS_REAL};
+    il_value value = text ? (il_value){text, length, forms[given]} : (il_value){"", 0, IL_NULL};
     if (!may_change(block) || !has_column(block, column) || !find_row(block, &row) ||
         !may(block, value.length < INT32_MAX, "a value can have at most 2 GB"))
         return;
@@ -237,7 +240,8 @@ static void set(incload_block *block, size_t row, size_t column, il_value value,
     if (given == IL_TEXT && value.form != IL_NULL && fit->kind == IL_FLOAT &&
         block->use == IL_LENT_TO_FILL)
         value.form = IL_AS_REAL; /* the host has declared it a double */
-    il_form sure = value.form == IL_NULL ? IL_NULL : form_at_a_glance(value, fit);
+    il_form sure =
+        value.form == IL_NULL ? IL_NULL : form_at_a_glance(value.data, value.length, fit);
     il_block_set(block->rows, row, column,
                  (il_value){value.data, value.length, sure ? sure : value.form});
     if (value.form == IL_NULL || sure || il_block_failed(block->rows))
@@ -258,27 +262,25 @@ void incload_block_set_text(incload_block *block, size_t row, size_t column, con
                             size_t length)
 {
     const il_buffer *bytes = &block->rows->bytes;
-    il_value value = {"", 0, IL_NULL};
-    if (text)
-        value = (il_value){text, length == INCLOAD_TERMINATED ? strlen(text) : length, IL_AS_TEXT};
+    if (text && length == INCLOAD_TERMINATED)
+        length = strlen(text);
     if ((uintptr_t)text - (uintptr_t)bytes->data <
         bytes->length) /* the block may move as it grows */
-        value.data = il_copy_bytes(&block->cx, text, value.length);
+        text = il_copy_bytes(&block->cx, text, length);
     if (il_ok(&block->cx))
-        set(block, row, column, value, IL_TEXT);
+        set(block, row, column, text, length, IL_TEXT);
 }
 
 void incload_block_set_integer(incload_block *block, size_t row, size_t column, int64_t value)
 {
     char text[IL_INTEGER_TEXT];
-    set(block, row, column, (il_value){text, il_integer_write(text, value), IL_AS_INT}, IL_INT);
+    set(block, row, column, text, il_integer_write(text, value), IL_INT);
 }
 
 void incload_block_set_double(incload_block *block, size_t row, size_t column, double value)
 {
     char text[IL_DOUBLE_TEXT];
-    set(block, row, column, (il_value){text, il_double_write(text, value, 64), IL_AS_REAL},
-        IL_FLOAT);
+    set(block, row, column, text, il_double_write(text, value, 64), IL_FLOAT);
 }
 
 /* Its cells all point at the terminator that the block starts with. */
