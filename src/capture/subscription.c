@@ -243,6 +243,17 @@ static void add_changes(subscriber *s, const il_survey *survey)
         il_follower_doubt_deletes(f);
 }
 
+/* A reload makes up for a lost change only where the last state is all that counts. */
+static bool check_nothing_is_lost(const il_follower *f, const il_survey *survey)
+{
+    if (!survey->misfit || f->reading->from_start || !il_follower_reads_changes(f))
+        return true;
+    return il_fail(f->reading->cx, INCLOAD_ERROR_STATE,
+                   "changes of %s are lost, as the new type of %s could not hold their values;"
+                   " request a refresh to load the others and read the table anew",
+                   f->reading->origin->label, survey->misfit);
+}
+
 static bool plan(il_reading *reading)
 {
     il_context *cx = reading->cx;
@@ -255,7 +266,7 @@ static bool plan(il_reading *reading)
         !il_spans_query(&s->recorder.sql, s->set.db, "$islands($unassigned)", &unassigned) ||
         (f->stored && !find_wanted(s, unassigned)) ||
         !il_recorder_survey(&s->recorder, s->wanted, &survey) ||
-        !il_follower_audit(f, &s->recorder, &survey))
+        !il_follower_audit(f, &s->recorder, &survey) || !check_nothing_is_lost(f, &survey))
         return false;
     if (survey.rows && il_follower_reads_changes(f))
         add_changes(s, &survey);

@@ -28,7 +28,7 @@
  *   hold_writers         keeps the table's writers out until the transaction ends
  *   replace_view         instead of DROP and CREATE VIEW, where that would lose the grants
  *   retype_a to _d       give a column of $changes its new type through the column $retyped;
- *                        a value that does not fit becomes NULL. They take retype_body as $body
+ *                        see publish/retype.c. They take retype_body as $body
  *   trigger_body         the function $recorder's text, which create_recorder takes as $body
  *   trigger_a to _d      statements that create the triggers, named with $trigger_name
  *   key_is_deferrable    query: 1 if rows can share a key for a while

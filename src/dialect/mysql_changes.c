@@ -9,6 +9,40 @@ static const char *is_converted(const il_column *column)
     return "$retyped <=> # AND ASCII($retyped) <=> ASCII(#)";
 }
 
+static const char *listed_if_number(const il_column *column)
+{
+    return il_type_is_number(&column->type) && !il_type_has(&column->type, IL_CAST) ? ", $1.#" : "";
+}
+
+/* What the change table would round, cut or pad with no error. */
+static const char *misfits(const il_column *column)
+{
+    const il_type *type = &column->type;
+    switch (type->kind) {
+    case IL_BOOL:
+    case IL_INT:
+        return " OR $1.# % 1";
+    case IL_DECIMAL:
+        return " OR $1.# <> ROUND($1.#, $expr)";
+    case IL_FLOAT:
+        return type->size == 32 ? " OR $1.# <> CAST($1.# AS FLOAT)" : "";
+    case IL_DATE:
+        return " OR TIME_TO_SEC($1.#)";
+    case IL_TIME:
+    case IL_TIMESTAMP:
+    case IL_INSTANT:
+        if (!type->scale)
+            return " OR MICROSECOND($1.#)";
+        return type->scale < 6 ? " OR MICROSECOND($1.#) % POW(10, 6 - $expr)" : "";
+    case IL_TEXT:
+        if (il_type_has(type, IL_TRIMS))
+            return " OR LENGTH($1.#) <> LENGTH(RTRIM($1.#))";
+        return type->size ? " OR CHAR_LENGTH($1.#) > $expr" : "";
+    default:
+        return il_type_has(type, IL_PADS) ? " OR LENGTH($1.#) <> $expr" : "";
+    }
+}
+
 const il_macro il_mysql_changes[] = {
     {"list_references",
      "SELECT k.constraint_name, k.column_name, k.referenced_table_schema, k.referenced_table_name,"
@@ -64,7 +98,8 @@ const il_macro il_mysql_changes[] = {
      NULL},
     {"retype_a", "ALTER TABLE $changes ADD $retyped $type", NULL},
     {"retype_b", "UPDATE IGNORE $changes SET $retyped = #", NULL},
-    {"retype_c", "UPDATE IGNORE $changes SET $retyped = NULL WHERE NOT ($is_converted)", NULL},
+    {"retype_c", "UPDATE IGNORE $changes SET $retyped = NULL, $mark_lost WHERE NOT ($is_converted)",
+     NULL},
     {"retype_d", "ALTER TABLE $changes DROP #, CHANGE $retyped # $type", NULL},
     {"is_converted", NULL, is_converted},
     /* Nothing tells one ALTER from another, except its second and what it left of the columns. */
@@ -84,23 +119,32 @@ const il_macro il_mysql_changes[] = {
      * a parent table that the publisher may not read. */
     {"guarded",
      "FOR EACH ROW BEGIN"
-     " DECLARE incload_at DATETIME(6) DEFAULT $change_time;"
-     " DECLARE incload_names LONGTEXT CHARACTER SET utf8mb4;"
      " DECLARE EXIT HANDLER FOR 1054, 1142, 1143, 1146, 1264, 1265, 1267, 1292, 1366, 1367, 1406, 1411, 1416,"
      " 1525, 3140, 4025, 4078, 4079 $record_mark('R'); $1; END",
      NULL},
-    {"record",
-     "INSERT INTO $changes (incload_operation, incload_changed_at, incload_user, incload_changed,"
-     " $published) VALUES ($2, incload_at, USER(), incload_names, $published[$1.#])",
+    /* Each variable costs every row its time, so only the triggers that need one have it. */
+    {"declare_time", "DECLARE incload_at DATETIME(6) DEFAULT $change_time", NULL},
+    {"record", "$record_with($1, $2, incload_at, incload_names)", NULL},
+    {"record_with",
+     "IF $has_number_as_text($1)$bounded[$misfits($1)][] THEN $record_mark('R'); ELSE"
+     " INSERT INTO $changes (incload_operation, incload_changed_at, incload_user, incload_changed,"
+     " $published) VALUES ($2, $3, USER(), $4, $published[$1.#]); END IF",
      NULL},
+    {"misfits", NULL, misfits},
+    /* A text is less coercible than a number, and one among numbers makes the whole a text. */
+    {"has_number_as_text", "COERCIBILITY(COALESCE(0$bounded[$listed_if_number($1)][])) < 5", NULL},
+    {"listed_if_number", NULL, listed_if_number},
     {"trigger_a",
-     "CREATE TRIGGER $trigger_a_name AFTER INSERT ON $table $guarded($record(NEW, 'I'))", NULL},
+     "CREATE TRIGGER $trigger_a_name AFTER INSERT ON $table $guarded($record_with(NEW, 'I', $change_time, NULL))",
+     NULL},
     {"trigger_b",
-     "CREATE TRIGGER $trigger_b_name AFTER DELETE ON $table $guarded($record(OLD, 'D'))", NULL},
+     "CREATE TRIGGER $trigger_b_name AFTER DELETE ON $table $guarded($record_with(OLD, 'D', $change_time, NULL))",
+     NULL},
     {"trigger_c", "CREATE TRIGGER $trigger_c_name AFTER UPDATE ON $table $guarded($on_update)",
      NULL},
     {"on_update",
-     "SET incload_names = SUBSTR(CONCAT($published[IF($differs(OLD.#, NEW.#), $expr, '')]), 2);"
+     "BEGIN $declare_time; DECLARE incload_names LONGTEXT CHARACTER SET utf8mb4"
+     " DEFAULT SUBSTR(CONCAT($published[IF($differs(OLD.#, NEW.#), $expr, '')]), 2);"
      " IF incload_names <> '' AND ($was_ignored) THEN DO 0;"
      "$keyless[ ELSEIF incload_names <> '' AND ($is_doubtful) THEN $record_mark('R');][]"
      " ELSEIF false$identity[ OR $differs(OLD.#, NEW.#)][]"
@@ -108,7 +152,7 @@ const il_macro il_mysql_changes[] = {
      " ELSEIF incload_names <> '' THEN"
      "  IF $keeps_old THEN $record(OLD, 'O'); END IF;"
      "  IF $keeps_new THEN $record(NEW, 'U'); END IF;"
-     " END IF",
+     " END IF; END",
      NULL},
     /* UPDATE IGNORE fires the trigger for a row that it leaves as it was. */
     {"row_remains", "EXISTS ($find_row(=, OLD) LOCK IN SHARE MODE)", NULL},
@@ -156,7 +200,8 @@ const il_macro il_mysql_changes[] = {
      NULL},
     {"cascade_trigger",
      "CREATE TRIGGER $trigger BEFORE $event ON $parent"
-     " $guarded(SET $memo = NULL; IF @@foreign_key_checks THEN $steps END IF)",
+     " $guarded(SET $memo = NULL;"
+     " IF @@foreign_key_checks THEN BEGIN $declare_time; $steps END; END IF)",
      NULL},
     {"confirm_cascade",
      "CREATE TRIGGER $trigger AFTER DELETE ON $parent $guarded(IF $memo IS NOT NULL THEN"

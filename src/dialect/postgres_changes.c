@@ -1,6 +1,8 @@
 /* Change tables on PostgreSQL. See changes.h. */
 #include "dialect/changes.h"
 
+#include <string.h>
+
 /* The values are taken inside a block that survives any ALTER, and written outside it, so that no
  * row costs a subtransaction id.
  *
@@ -29,8 +31,8 @@ static const char trigger_body[] =
     "      IF incload_moved AND incload_doubt THEN $look_up(incload_back, OLD, 'I'); END IF;\n"
     "    END IF;\n"
     "    IF TG_OP <> 'DELETE' AND (incload_moved OR $keeps_new) THEN\n"
-    "      IF incload_doubt THEN $look_up(incload_new, NEW, $put);\n"
-    "      ELSE $take(incload_new, NEW, $put); END IF;\n"
+    "      $take(incload_new, NEW, $put);\n"
+    "      IF incload_doubt THEN $look_up(incload_new, NEW, $put); END IF;\n"
     "    END IF;\n"
     "  EXCEPTION WHEN syntax_error_or_access_rule_violation OR data_exception THEN\n"
     "    $record_mark('R'); RETURN NULL;\n"
@@ -39,11 +41,30 @@ static const char trigger_body[] =
     "  RETURN NULL;\n"
     "END";
 
-/* An explicit cast would cut a long text, where the assignment refuses it. */
-static const char *converted(const il_column *column)
+static bool has_modifier(const il_type *type)
 {
-    return column->type.kind == IL_TEXT ? "CAST($retyped AS text)"
-                                        : "CAST(CAST($retyped AS text) AS $native)";
+    return type->native && strchr(type->native, '(');
+}
+
+/* Whether the assignment of $2 to $1 rounded or cut the value, or read it in the writer's zone. */
+static const char *misfits(const il_column *column)
+{
+    const il_type *type = &column->type;
+    if (il_type_has(type, IL_CAST))
+        return " OR $1.# <> $2.#::numeric";
+    if (type->kind == IL_FLOAT || il_type_is_moment(type))
+        return " OR $1.# <> $2.# OR $base_type($1.#) <> $base_type($2.#)";
+    if (il_type_is_number(type) || type->kind == IL_TIME || type->kind == IL_BOOL)
+        return " OR $1.# <> $2.#";
+    return has_modifier(type) ? " OR $as_words($1.#) <> $as_words($2.#)" : "";
+}
+
+/* A type such as jsonb respells a value, but takes it whole or not at all. */
+static const char *has_suffered(const il_column *column)
+{
+    return column->type.kind == IL_OTHER && !has_modifier(&column->type)
+               ? "false"
+               : "$carried(CAST($carried(#) AS $old_native)) <> $carried($retyped)";
 }
 
 const il_macro il_postgres_changes[] = {
@@ -90,13 +111,20 @@ const il_macro il_postgres_changes[] = {
     {"retype_c", "DO $body", NULL},
     {"retype_d", "ALTER TABLE $changes DROP $retyped CASCADE", NULL},
     {"retype_body",
-     "DECLARE incload_row $changes; BEGIN UPDATE $changes SET # = $converted;"
-     " EXCEPTION WHEN OTHERS THEN FOR incload_row IN SELECT * FROM $changes LOOP"
-     "  BEGIN UPDATE $changes SET # = $converted WHERE incload_order = incload_row.incload_order;"
-     "  EXCEPTION WHEN OTHERS THEN NULL; END;"
+     "DECLARE incload_row bigint; BEGIN $convert_rows(true)"
+     " EXCEPTION WHEN OTHERS THEN FOR incload_row IN SELECT incload_order FROM $changes LOOP"
+     "  BEGIN $convert_rows(incload_order = incload_row) EXCEPTION WHEN OTHERS THEN"
+     "   UPDATE $changes SET $mark_lost WHERE incload_order = incload_row; END;"
      " END LOOP; END",
      NULL},
-    {"converted", NULL, converted},
+    {"convert_rows",
+     "UPDATE $changes SET # = CAST($carried($retyped) AS $native) WHERE $1;"
+     " UPDATE $changes SET # = NULL, $mark_lost WHERE $1 AND $has_suffered;",
+     NULL},
+    {"has_suffered", NULL, has_suffered},
+    {"as_words", "($1::text COLLATE \"C\")", NULL},
+    {"base_type", "pg_typeof(COALESCE($1, NULL))", NULL},
+    {"misfits", NULL, misfits},
     {"hides_rows", "SELECT row_security_active($relation::regclass)::int", NULL},
     /* An extension's operators lie outside the function's search path. */
     {"own_equality",
@@ -137,7 +165,10 @@ const il_macro il_postgres_changes[] = {
      NULL},
     {"trigger_body", trigger_body, NULL},
     {"put", "CASE WHEN incload_moved THEN 'I' ELSE 'U' END", NULL},
-    {"take", "$published[$1.# := $2.#; ][]$1.incload_operation := $3", NULL},
+    {"take",
+     "$published[$1.# := $2.#; ][]$1.incload_operation := $3;"
+     " IF false$published[$misfits($1, $2)][] THEN RAISE data_exception; END IF",
+     NULL},
     {"look_up",
      "SELECT $3, $published[incload_t.#] INTO $1.incload_operation, $published[$1.#]"
      " FROM $table incload_t WHERE true$sought[ AND incload_t.# $expr $2.#][]",

@@ -110,7 +110,7 @@ const char *il_recorder_describe(const il_recorder *recorder, const il_column *c
 
 bool il_recorder_survey(il_recorder *recorder, il_spans spans, il_survey *survey)
 {
-    enum { ROWS, INSERTS, DELETES, FIRST, LAST, TRUNCATES, RELOADS };
+    enum { ROWS, INSERTS, DELETES, FIRST, LAST, TRUNCATES, RELOADS, MISFIT };
     il_sql sql = il_sql_within(&recorder->sql);
     *survey = (il_survey){0};
     il_let_template(&sql, "tally", "SUM(CASE WHEN incload_operation = $1 THEN 1 ELSE 0 END)");
@@ -120,7 +120,9 @@ bool il_recorder_survey(il_recorder *recorder, il_spans spans, il_survey *survey
         il_query(
             &sql,
             "SELECT COUNT(*), $tally('I'), $tally('D'), MIN(incload_order), MAX(incload_order),"
-            "       $tally('T'), $tally('R') FROM $changes c WHERE $wanted AND $happened",
+            "       $tally('T'), $tally('R'),"
+            "       MAX(CASE WHEN incload_operation = 'R' THEN incload_changed END)"
+            "  FROM $changes c WHERE $wanted AND $happened",
             &row);
         if (!il_rows_int(&row, 0, ROWS))
             continue;
@@ -131,6 +133,7 @@ bool il_recorder_survey(il_recorder *recorder, il_spans spans, il_survey *survey
         survey->deletes |= il_rows_int(&row, 0, DELETES) > 0;
         survey->truncates |= il_rows_int(&row, 0, TRUNCATES) > 0;
         survey->asks_reload |= il_rows_int(&row, 0, RELOADS) > 0;
+        survey->misfit = survey->misfit ? survey->misfit : il_rows_at(&row, 0, MISFIT);
     }
     return il_ok(sql.cx);
 }

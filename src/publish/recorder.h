@@ -43,6 +43,7 @@ typedef struct il_survey {
     int64_t last;
     bool truncates;
     bool asks_reload;
+    const char *misfit; /* a column whose new type could not hold a recorded value, or NULL */
 } il_survey;
 
 /* ---- recorder.c ---- */
@@ -75,6 +76,15 @@ il_columns il_recorder_columns(const il_recorder *recorder);
 const char *il_trigger_name(const il_recorder *recorder, const il_table *table, const char *suffix);
 /* A variable of the session, in which one trigger on this table leaves a note for the next. */
 const char *il_trigger_memo(const il_recorder *recorder, const il_table *table);
+
+/* ---- retype.c ---- */
+
+/* The published columns, each with its size if it is a string, or else its scale, as `expr`. */
+il_columns il_retype_bounds(const il_recorder *recorder);
+/* Converts a column of the change table. A change that loses by that becomes an R, with the
+ * column's name as incload_changed. */
+void il_retype_script(const il_sql *sql, const il_column *was, const il_column *column,
+                      il_script *script);
 
 /* ---- hurdles.c ---- */
 

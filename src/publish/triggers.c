@@ -42,6 +42,7 @@ static il_sql trigger_scope(const il_recorder *recorder)
         il_let(&sql, names[i],
                il_trigger_name(recorder, &recorder->table, il_format(sql.cx, "%zu", i)));
     il_let_list(&sql, "published", published);
+    il_let_list(&sql, "bounded", il_retype_bounds(recorder));
     il_let_list(&sql, "key", recorder->key);
     il_let_list(&sql, "identity", recorder->identity);
     il_let_list(&sql, "inserts", il_columns_of(recorder->keeps_inserts ? &any : NULL));
@@ -85,18 +86,6 @@ static void create_change_table(il_recorder *recorder, il_sql *sql, il_script *s
     il_script_add(script, sql, "CREATE TABLE $changes ($order_column, $definitions)$table_options");
 }
 
-/* The table's owner may have cleaned its values up, and the change table still has the old ones. */
-static void retype(il_sql *sql, il_column *column, il_script *script)
-{
-    static const char *const steps[] = {"$retype_a", "$retype_b", "$retype_c", "$retype_d"};
-    il_sql scope = il_sql_within(sql);
-    il_let_name(&scope, "retyped", il_format(sql->cx, "incload_%s", il_nonce(sql->cx)));
-    if (il_sql_has(sql, "retype_body"))
-        il_let_value(&scope, "body", il_expand_for(&scope, column, "$retype_body"));
-    for (size_t i = 0; i < IL_COUNT(steps); i++)
-        il_script_add_text(script, il_expand_for(&scope, column, steps[i]));
-}
-
 /* A column that is no longer published stays, with the changes that are yet to be read. */
 static void follow_columns(il_recorder *recorder, il_sql *sql, il_script *script)
 {
@@ -113,7 +102,7 @@ static void follow_columns(il_recorder *recorder, il_sql *sql, il_script *script
             il_script_add(script, sql, "$add_column($changes, $definition)");
         else if (il_sql_has(sql, "retype_a") &&
                  !il_same_text(kept->type.native, column->type.native))
-            retype(sql, column, script);
+            il_retype_script(sql, kept, column, script);
     }
 }
 

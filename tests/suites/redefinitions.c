@@ -113,15 +113,21 @@ static void publish_and_drop_a_set_called_items(fixture *f)
 }
 
 #define NARROW_CELL(type) STEP(step_narrow_cell, .text = (type))
-#define TRAIL_OF_CELLS .columns = "name VARCHAR(20), cell VARCHAR(20), stamp @STAMP", AUDIT_TRAIL
 #define RECORD_AND_MEND(misfit)                                                                    \
     PUT("1,ant,1"), FOLLOWS, PUT("2,bee," misfit "; 3,cat,33"),                                    \
         IN_SOURCE("UPDATE items SET cell = '22' WHERE id = 2")
-#define ONLY_THE_MISFIT_IS_NULL                                                                     \
-    PUBLISH, FOLLOWS,                                                                               \
-        TARGET_SAYS(                                                                                \
-            "SELECT incload_operation, id, cell FROM loaded WHERE incload_operation IN ('I', 'U')", \
-            "I,2,NULL; I,3,33; U,2,22")
+#define RECORDED(rows)                                                                             \
+    TARGET_SAYS(                                                                                   \
+        "SELECT incload_operation, id, cell FROM loaded WHERE incload_operation IN ('I', 'U')",    \
+        rows)
+#define ONLY_THE_MISFIT_IS_LOST(rows)                                                              \
+    PUBLISH, REFUSED(INCLOAD_ERROR_STATE, "cell|refresh"), REFRESH, FOLLOWS, RECORDED(rows),       \
+        LOAD_NOTHING
+#define CELLS(type) .columns = "name VARCHAR(20), cell " type ", stamp @STAMP"
+#define WITH_UNLOADED_COLUMNS AUDIT_TRAIL, .choose = "id,name"
+#define EVERY_CHANGE_IS_RECORDED                                                                   \
+    FOLLOWS, IN_SOURCE("INSERT INTO items (id, name, stamp) VALUES (1, 'ant', '@now')"),           \
+        RENAME(1, "asp"), REMOVE(1), TRAIL("1: I ant, U asp, D")
 
 static const scenario published[] = {
     {"the primary key is changed",
@@ -155,12 +161,70 @@ static const scenario published[] = {
      }},
     {"a recorded word does not fit a column that became a number",
      SERVERS,
-     {TRAIL_OF_CELLS},
-     {RECORD_AND_MEND("n/a"), NARROW_CELL("INTEGER"), ONLY_THE_MISFIT_IS_NULL}},
+     {CELLS("VARCHAR(20)"), AUDIT_TRAIL},
+     {RECORD_AND_MEND("n/a"), NARROW_CELL("INTEGER"), ONLY_THE_MISFIT_IS_LOST("I,3,33; U,2,22")}},
     {"a recorded text does not fit a column that became shorter",
      SERVERS,
-     {TRAIL_OF_CELLS},
-     {RECORD_AND_MEND("too long"), NARROW_CELL("VARCHAR(3)"), ONLY_THE_MISFIT_IS_NULL}},
+     {CELLS("VARCHAR(20)"), AUDIT_TRAIL},
+     {RECORD_AND_MEND("too long"), NARROW_CELL("VARCHAR(3)"),
+      ONLY_THE_MISFIT_IS_LOST("I,3,33; U,2,22")}},
+    {"a recorded number would be rounded",
+     SERVERS,
+     {CELLS("DECIMAL(9,2)"), AUDIT_TRAIL},
+     {RECORD_AND_MEND("1.25"), NARROW_CELL("DECIMAL(9,1)"),
+      ONLY_THE_MISFIT_IS_LOST("I,3,33.00; U,2,22.00")}},
+    {"recorded numbers that fit their new type are all kept",
+     SERVERS,
+     {CELLS("DECIMAL(9,2)"), AUDIT_TRAIL},
+     {RECORD_AND_MEND("7"), NARROW_CELL("INTEGER"), PUBLISH, FOLLOWS,
+      RECORDED("I,2,7.00; I,3,33.00; U,2,22.00")}},
+    {"a misfit does not stop a pipeline that wants only the last state",
+     SERVERS,
+     {CELLS("VARCHAR(20)")},
+     {RECORD_AND_MEND("too long"), NARROW_CELL("VARCHAR(3)"), PUBLISH, FOLLOWS,
+      TARGET_SAYS("SELECT id, cell FROM loaded", "1,1; 2,22; 3,33")}},
+    {"a finer number is not recorded rounded before the republish",
+     SERVERS,
+     {CELLS("INTEGER"), AUDIT_TRAIL},
+     {PUT("1,ant,1"), FOLLOWS, WIDEN_CELL("DECIMAL(9,2)"), PUT("2,bee,0.25; 3,cat,33"), PUBLISH,
+      FOLLOWS, RECORDED("I,3,33.00")}},
+    {"nor is a code taken for a number",
+     SERVERS,
+     {CELLS("INTEGER"), AUDIT_TRAIL},
+     {PUT("1,ant,1"), FOLLOWS, WIDEN_CELL("VARCHAR(9)"), PUT("2,bee,007"), PUBLISH, FOLLOWS,
+      RECORDED("")}},
+    {"nor is a finer time cut",
+     SERVERS,
+     {CELLS("TIME(0)"), AUDIT_TRAIL},
+     {PUT("1,ant,NULL"), FOLLOWS, WIDEN_CELL("TIME(3)"), PUT("2,bee,10:00:00.25; 3,cat,NULL"),
+      PUBLISH, FOLLOWS, RECORDED("I,3,NULL")}},
+    {"recorded documents are kept, although their new type respells them",
+     ON_POSTGRES,
+     {CELLS("JSON"), AUDIT_TRAIL},
+     {PUT("1,ant,1"), FOLLOWS, PUT("2,bee,1e1"), NARROW_CELL("JSONB"), PUBLISH, FOLLOWS,
+      RECORDED("I,2,10")}},
+    {"odd values of PostgreSQL's are not taken for a new type",
+     ON_POSTGRES,
+     {WITH_UNLOADED_COLUMNS},
+     {IN_SOURCE(
+          "CREATE DOMAIN day AS date;\n"
+          "ALTER TABLE items ADD a day DEFAULT 'infinity', ADD b real DEFAULT 0.1,"
+          " ADD c numeric DEFAULT 'NaN', ADD d money DEFAULT 1.5, ADD e char(5) DEFAULT 'a ',"
+          " ADD f numeric(5,2)[] DEFAULT '{1.5}', ADD g timestamptz(2) DEFAULT now(),"
+          " ADD h time(1) DEFAULT '24:00', ADD i bit(3) DEFAULT '101', ADD j float8 DEFAULT 'NaN'"),
+      EVERY_CHANGE_IS_RECORDED}},
+    {"odd values of MariaDB's are not taken for a new type",
+     EACH_ENGINE | FROM_MARIADB,
+     {WITH_UNLOADED_COLUMNS},
+     {IN_SOURCE(
+          "ALTER TABLE items ADD a date DEFAULT '9999-12-31', ADD b float DEFAULT 0.1,"
+          " ADD c float(7,2) DEFAULT 1.1, ADD d bit(64) DEFAULT 18446744073709551615,"
+          " ADD e bigint unsigned DEFAULT 18446744073709551615, ADD f year DEFAULT 2020,"
+          " ADD g decimal(65,30) DEFAULT -0.123456789012345678901234567891,"
+          " ADD h time(2) DEFAULT '-800:00:00.25', ADD i char(5) DEFAULT 'a ',"
+          " ADD j timestamp(5) DEFAULT '2020-01-01 10:00:59.99999', ADD k binary(3) DEFAULT 'a',"
+          " ADD l int(5) zerofill DEFAULT 7, ADD m bool DEFAULT 5, ADD n varchar(2) DEFAULT 'é '"),
+      EVERY_CHANGE_IS_RECORDED}},
     {"another set, which is called like the table, is dropped",
      EACH_ENGINE,
      DEFAULTS,
