@@ -216,7 +216,6 @@ bool il_load_extract(il_load *load)
     plan->idle |= load->compares && digests_agree(load);
     if (!plan->idle && merge->rewinds)
         return il_stage_create(&merge->stages[IL_STAGE]);
-    merge->edited |= load->pipeline->transform != NULL;
     load->rejects.are_reread = plan->repeats && merge->gives == IL_SCOPE_NONE;
     if (load->compares && !plan->idle && load->pipeline->capture->watermark)
         il_watermark_forget_tallies(&load->reading);

@@ -68,6 +68,7 @@ static void start_reading_and_merge(il_load *load, const il_moment *started)
                              .requested = pipeline->requested,
                              .comparison = load->compares,
                              .rejects = pipeline->reject_limit > 0,
+                             .edited = pipeline->transform != NULL,
                              .rewinds = load->rewind_to != NULL};
 }
 

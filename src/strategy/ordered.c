@@ -45,11 +45,12 @@ static il_column *loaded_order(const il_merge *merge)
     return loaded_as(merge, il_origin_change_column(merge->origin, IL_CHANGE_ORDER));
 }
 
-/* A target that is not told when a row leaves cannot know whether it has the row's last values. */
+/* A target that is not told when a row leaves cannot know whether it has the row's last values.
+ * And what it has would come too late for a transform. */
 static bool remembers_values(const il_merge *merge)
 {
     const il_origin *origin = merge->origin;
-    return !merge->target->is_virtual && can_fill_from_target(merge) &&
+    return !merge->target->is_virtual && !merge->edited && can_fill_from_target(merge) &&
            (!merge->appetite.trail || loaded_order(merge)) &&
            (merge->appetite.deletes || !(origin->filter || origin->flagged));
 }
@@ -118,7 +119,7 @@ static void bind_known_values(il_merge *merge, il_sql *sql)
                                             : "$current");
 }
 
-/* An unsent value is never NULL, but a transform or an expression can make one of it. */
+/* An unsent value is never NULL, but the host or an expression can make one of it. */
 static bool may_be_null(const il_merge *merge, const il_column *loaded)
 {
     IL_EACH (column, il_origin_stored(merge->origin))

@@ -169,6 +169,21 @@ static void read_until_one_is_lost(fixture *f)
                    "cell|REPLICA IDENTITY FULL");
 }
 
+static void name_after_cell(void *context, incload_block *block)
+{
+    (void)context;
+    for (size_t row = 0; row < incload_block_get_row_count(block); row++) {
+        const char *cell =
+            incload_block_get_text(block, row, incload_block_find_column(block, "cell"), NULL);
+        incload_block_set_text(block, row, incload_block_find_column(block, "name"), cell, 1);
+    }
+}
+
+static void name_rows_after_their_cells(fixture *f)
+{
+    incload_pipeline_set_transform(fixture_pipeline(f), name_after_cell, NULL);
+}
+
 /* Each change is drawn from the hash of its number, and meets one of a few keys. */
 static void change_at_random(fixture *f, int number)
 {
@@ -321,6 +336,16 @@ static const scenario unsent_values[] = {
      ON_POSTGRES,
      {WITH_A_LARGE_CELL, AUDIT_TRAIL, .messages = 10},
      {LARGE_ANT, EXPRESSION("head", "left(cell, 4)"), FOLLOWS, CALL(compare_with_a_trigger)}},
+    {"a transform gets it from the table, or a trail fails",
+     ON_POSTGRES,
+     {WITH_A_LARGE_CELL, AUDIT_TRAIL, .compare = "name"},
+     {LARGE_ANT, CALL(name_rows_after_their_cells), LOAD("a"), RENAME(1, "ape"), LOAD("a; a"),
+      KEEP_AND_REPLACE, VALUE_LOST}},
+    {"a soft delete keeps what a transform made of it",
+     ON_POSTGRES,
+     {WITH_A_LARGE_CELL, SOFTLY},
+     {LARGE_ANT, CALL(name_rows_after_their_cells), LOAD("1,a,0"), RENAME(1, "asp"), REMOVE(1),
+      LOAD("1,a,1")}},
     {"a reader gets them from the table, or not at all",
      ON_POSTGRES,
      {WITH_A_LARGE_CELL},
