@@ -164,19 +164,6 @@ static bool add_constant(il_stage *stage, il_sql *sql, const il_column *constant
                         il_expand_for(sql, &column, "ALTER TABLE $target ALTER # DROP DEFAULT"));
 }
 
-/* The next load may come before the server has looked at the table, and would scan it. */
-static bool introduce(const il_stage *stage, il_sql *sql)
-{
-    enum { SMALL_TABLE = 10000 };
-    const il_target *target = stage->target;
-    il_columns sought = il_columns_plus(
-        sql->cx, target->table.key, il_columns_minus(sql->cx, target->indexed, target->table.key));
-    il_let_list(sql, "analyzed", sought);
-    il_let_template(sql, "stage", "$target");
-    return stage->rows < SMALL_TABLE || !sought.count ||
-           (il_exec_if_known(sql, "$tune_merge") && il_exec_if_known(sql, "$analyze"));
-}
-
 static bool complete(il_stage *stage, il_sql *sql)
 {
     il_target *target = stage->target;
@@ -193,8 +180,7 @@ static bool complete(il_stage *stage, il_sql *sql)
             il_draft_give_up(stage);
         return false;
     }
-    return add_index(sql, &target->table, target->indexed) &&
-           il_exec_if_known(sql, "$note_table") && introduce(stage, sql);
+    return add_index(sql, &target->table, target->indexed) && il_exec_if_known(sql, "$note_table");
 }
 
 bool il_draft_awaits_name(const il_stage *stage)
