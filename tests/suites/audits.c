@@ -32,7 +32,7 @@ static void ask_for_sql_wrongly(fixture *f)
     } cases[] = {
         {"missing", "2020-01-01", INCLOAD_ERROR_NOT_FOUND},
         {"loaded", NULL, INCLOAD_ERROR_USAGE},
-        {"loaded", "2020-01-01' OR '1' = '1", ANY_FAILURE},
+        {"loaded", "2020-01-01' OR '1' = '1", INCLOAD_ERROR_USAGE},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         char *sql = NULL;

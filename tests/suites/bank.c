@@ -103,7 +103,6 @@ static void load_while_the_tellers_work(fixture *f)
     /* More would be taken for a test that hangs. */
     loads = loads < MOST_LOADS ? loads : MOST_LOADS;
     tellers *staff = tellers_start(f->source, (unsigned)loads);
-    enforce_foreign_keys(f);
     reader quick = new_reader(f, "quick", 0);
     reader slow = new_reader(f, "slow", SLOW_MESSAGES);
     for (unsigned long i = 0; i < loads || !tellers_outlasted_a_load(staff); i++) {

@@ -243,7 +243,7 @@ static const scenario scenarios[] = {
      {BY_BATCH},
      {
          INSERT("1,a,@d1"),
-         BATCHES_REFUSED("@d3..@d1", INCLOAD_ERROR_USAGE, ""),
+         BATCHES_REFUSED("@d3..@d1", INCLOAD_ERROR_USAGE, "after the last"),
          BATCHES_REFUSED("@d1..soon", ANY_FAILURE, "soon"),
          SWITCH_TO(.key = "id"),
          BATCHES_REFUSED("@d1..@d3", INCLOAD_ERROR_USAGE, "batch"),

@@ -469,7 +469,7 @@ static const scenario streams[] = {
      }},
 };
 
-#define SENSELESS(...) GO_ON_WITH(__VA_ARGS__), REFUSED(INCLOAD_ERROR_USAGE, "")
+#define SENSELESS(words, ...) GO_ON_WITH(__VA_ARGS__), REFUSED(INCLOAD_ERROR_USAGE, words)
 
 static const scenario refusals[] = {
     {"senseless pairings install nothing",
@@ -478,12 +478,12 @@ static const scenario refusals[] = {
      {
          CALL(publish_if_subscribing),
          NOTE_OBJECTS,
-         SENSELESS(.algorithm = INCLOAD_REPLACE),
-         SENSELESS(HISTORY(FULL)),
-         SENSELESS(HISTORY(FULL_DELETES)),
-         SENSELESS(.algorithm = INCLOAD_OVERWRITE),
-         SENSELESS(.sequence = "stamp"),
-         SENSELESS(.query = "SELECT * FROM items", .key = "id"),
+         SENSELESS("snapshot", .algorithm = INCLOAD_REPLACE),
+         SENSELESS("snapshot", HISTORY(FULL)),
+         SENSELESS("snapshot", HISTORY(FULL_DELETES)),
+         SENSELESS("window", .algorithm = INCLOAD_OVERWRITE),
+         SENSELESS("sequence", .sequence = "stamp"),
+         SENSELESS("query", .query = "SELECT * FROM items", .key = "id"),
          NOTHING_ADDED,
      }},
     {"the generic dialect cannot capture changes",

@@ -143,7 +143,7 @@ static const scenario resumed[] = {
      EACH_ENGINE,
      {.cursor = "stamp", .filter = "name = 'a'"},
      {MANY_STAMPED, DIES, CHANGES_MEANWHILE, RESUMES,
-      TARGET_SAYS("SELECT name, COUNT(*) FROM loaded GROUP BY name", "a,2352")}},
+      SAME_ROWS("SELECT id, name FROM loaded", "SELECT id, name FROM items WHERE name = 'a'")}},
     {"into an empty table of the user's",
      ALL_PAIRS,
      {.cursor = "stamp", .filter = "id > -9"},
@@ -191,7 +191,7 @@ static const scenario resumed[] = {
      EACH_ENGINE,
      {.key = "name", .sequence = "id", .filter = "id > 0"},
      {FILL(ROWS, "n, CASE WHEN n > 2000 THEN 2000 ELSE n END"), STARTS_ANEW,
-      TARGET_SAYS("SELECT COUNT(*), MAX(id) FROM loaded", "2000,2400")}},
+      SAME_ROWS("SELECT id, name FROM loaded", "SELECT MAX(id), name FROM items GROUP BY name")}},
     {"a bad row that is corrected with no new cursor",
      EACH_ENGINE,
      {.cursor = "id", .overlap = "5"},
@@ -222,7 +222,7 @@ static const scenario resumed[] = {
       .definition =
           "id INTEGER NOT NULL, name VARCHAR(4) CHARACTER SET cp932 NOT NULL, PRIMARY KEY (name, id)"},
      {FILL(ROWS, "n, ELT(n % 2 + 1, _cp932 X'8790', _cp932 X'81E0')"), STARTS_ANEW,
-      TARGET_SAYS("SELECT COUNT(DISTINCT id), COUNT(*) FROM loaded", "2400,2400")}},
+      SAME_ROWS("SELECT id FROM loaded", "SELECT id FROM items")}},
     {"a draft that the state has forgotten",
      EACH_ENGINE,
      {.cursor = "stamp", .filter = "id > 0"},
@@ -231,7 +231,7 @@ static const scenario resumed[] = {
      EACH_ENGINE | TO_SQLITE,
      {.algorithm = INCLOAD_REPLACE, .filter = "id > 0"},
      {MANY, IN_TARGET("CREATE VIEW names AS SELECT name FROM loaded"), STARTS_ANEW,
-      TARGET_SAYS("SELECT COUNT(*) FROM names", "2400")}},
+      SAME_ROWS("SELECT name FROM names", "SELECT name FROM items")}},
 };
 
 static const scenario resumed_by_changes[] = {
@@ -361,7 +361,8 @@ static const scenario scenarios[] = {
      ALL_LANES,
      {.keyless = true, .key = "id"},
      {FILL(80000, "n, 'a'"), INSERT("5,a"), CALL(fixture_load), TARGET_KEY("id"),
-      TARGET_SAYS("SELECT COUNT(*), MAX(id) FROM loaded", "80000,80000")}},
+      TARGET_SAYS("SELECT name, COUNT(*), MIN(id), MAX(id) FROM loaded GROUP BY name",
+                  "a,80000,1,80000")}},
     {"a NULL key gets no number",
      ALL_LANES,
      {.keyless = true, .key = "id"},

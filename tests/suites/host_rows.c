@@ -89,9 +89,9 @@ static void name_places_that_are_not_there(fixture *f)
 {
     static size_t places[][2] = {{1, 0}, {0, 2}};
     host_fill_with(f, fill_beyond_the_block, places[0]);
-    fixture_refuse(f, ANY_FAILURE, "row");
+    fixture_refuse(f, INCLOAD_ERROR_USAGE, "row 1");
     host_fill_with(f, fill_beyond_the_block, places[1]);
-    fixture_refuse(f, ANY_FAILURE, "column");
+    fixture_refuse(f, INCLOAD_ERROR_USAGE, "column 2");
 }
 
 static void expect_the_rows_to_be_taken_in_begin(fixture *f)
@@ -395,16 +395,16 @@ static const scenario rows[] = {
          REFUSED(INCLOAD_ERROR_USAGE, "key"),
          SWITCH_TO(.key = "id", .cursor = "stamp"),
          REBUILD,
-         REFUSED(INCLOAD_ERROR_USAGE, ""),
+         REFUSED(INCLOAD_ERROR_USAGE, "the host's rows"),
          SWITCH_TO(.key = "id", .cursor = "stamp", .capture = BY_IMAGE),
          REBUILD,
-         REFUSED(INCLOAD_ERROR_USAGE, ""),
+         REFUSED(INCLOAD_ERROR_USAGE, "the host's rows"),
          SWITCH_TO(.key = "id", .capture = BY_SUBSCRIPTION),
          REBUILD,
-         REFUSED(INCLOAD_ERROR_USAGE, ""),
+         REFUSED(INCLOAD_ERROR_USAGE, "the host's rows"),
          SWITCH_TO(.key = "id", .capture = BY_LOG),
          REBUILD,
-         REFUSED(INCLOAD_ERROR_USAGE, ""),
+         REFUSED(INCLOAD_ERROR_USAGE, "the host's rows"),
          SWITCH_TO(.algorithm = INCLOAD_REPLACE),
          HOST_DELTAS("id INTEGER, stamp TIMESTAMP"),
          REFUSED(INCLOAD_ERROR_USAGE, "replace"),

@@ -21,7 +21,6 @@ static void create_family(fixture *f)
                  "INSERT INTO items VALUES (1, 'ant', '@now'), (2, 'bee', '@now');\n"
                  "INSERT INTO parts VALUES (1, 'leg', '@now', 1), (2, 'wing', '@now', 2);\n"
                  "INSERT INTO bolts VALUES (1, 'knee', '@now', 1), (2, 'hinge', '@now', 2)");
-    enforce_foreign_keys(f);
 }
 
 static incload_pipeline *pipeline_of(fixture *f, settings chosen, const char *table)

@@ -14,9 +14,11 @@ static void expect_the_fastest_lane(fixture *f)
         expect_text("the lane", lane, "same-database");
     } else if (f->route.way == EACH_ENGINE && f->route.source == &postgres) {
         expect_text("the lane", lane, HAVE_LIBPQ ? "copy" : "odbc");
-    } else if (f->route.way & (PLAIN_ODBC | GENERIC | ADOPTED)) {
+    } else if (f->route.way == EACH_ENGINE && f->route.source == &sqlite) {
+        expect_text("the lane", lane, "attach");
+    } else if (f->route.way != ACROSS_ENGINES) {
         expect_text("the lane", lane, "odbc");
-    } else if (f->route.way == ACROSS_ENGINES) {
+    } else {
         bool by_sqlite = HAVE_SQLITE && (f->route.source == &sqlite || f->route.target == &sqlite);
         bool by_copy = HAVE_LIBPQ && (f->route.target == &postgres ||
                                       (f->route.source == &postgres && !by_sqlite));
@@ -84,7 +86,7 @@ static const scenario pages[] = {
      {.keyless = true, .key = "id"},
      {
          FILL(MANY, "n % 7, 'same'"),
-         CALL(fixture_load),
+         LOAD("0,same; 1,same; 2,same; 3,same; 4,same; 5,same; 6,same"),
          COUNTS("read 60000, inserted 7"),
      }},
     {"under a watermark",

@@ -1,6 +1,8 @@
 /* Names of tables and columns, and keys that only a collation would call equal. */
 #include "suites.h"
 
+#include <string.h>
+
 #define ODD_COLUMNS                                                                                \
     "\"myId\" INTEGER PRIMARY KEY, \"select\" VARCHAR(9), \"a\"\"b\" INTEGER, \"订单号\" INTEGER"
 
@@ -22,6 +24,14 @@ static void expect_backslash_refusal(fixture *f)
 {
     expect_failure(incload_pipeline_run(fixture_pipeline(f), NULL, &last_error),
                    INCLOAD_ERROR_UNSUPPORTED, "backslash");
+}
+
+/* REFUSED ignores case, and so would find either spelling in the name that was asked for. */
+static void expect_both_spellings_to_be_listed(fixture *f)
+{
+    const char *message =
+        incload_error_get_message(fixture_refuse(f, INCLOAD_ERROR_NOT_FOUND, "ambiguous"));
+    EXPECT(strstr(message, "Pair") && strstr(message, "pAIR"));
 }
 
 static const scenario for_both[] = {
@@ -67,13 +77,13 @@ static const scenario for_one[] = {
          CALL(tell_keys_apart_in_mariadb),
          TARGET_TABLE("code VARCHAR(8) PRIMARY KEY, amount INTEGER", ""),
          INSERT("ab,1; Ab,2; 'ab ',3"),
-         REFUSED(INCLOAD_ERROR_DATA, "ab"),
+         REFUSED(INCLOAD_ERROR_DATA, "code = ab|collation"),
          SOURCE_BECOMES("ab,1; Ab,1"),
-         REFUSED(INCLOAD_ERROR_DATA, "ab"),
+         REFUSED(INCLOAD_ERROR_DATA, "code = ab|collation"),
          SOURCE_BECOMES("ab,1"),
          LOAD("ab,1"),
          INSERT("Ab,2"),
-         REFUSED(INCLOAD_ERROR_DATA, "ab"),
+         REFUSED(INCLOAD_ERROR_DATA, "code = ab|collation"),
      }},
     {"long keys stay apart where the collation ignores case but heeds padding",
      ALL_PAIRS | FROM_SQLITE | TO_MARIADB,
@@ -130,7 +140,7 @@ static const scenario for_one[] = {
          LOAD("7"),
          IN_SOURCE("CREATE TABLE \"Pair\" (id INTEGER);\nCREATE TABLE \"pAIR\" (id INTEGER)"),
          SWITCH_TO(.table = "PAIR", .key = "id", .into = "other"),
-         REFUSED(INCLOAD_ERROR_NOT_FOUND, "Pair|pAIR"),
+         CALL(expect_both_spellings_to_be_listed),
      }},
     {"an underscore is no wildcard",
      EACH_ENGINE | GENERIC,

@@ -38,6 +38,8 @@ static void free_null(fixture *f)
 {
     (void)f;
     incload_capture_free(NULL);
+    incload_change_set_free(NULL);
+    incload_control_free(NULL);
     incload_db_free(NULL);
     incload_error_free(NULL);
     incload_pipeline_free(NULL);
@@ -46,6 +48,7 @@ static void free_null(fixture *f)
     incload_source_free(NULL);
     incload_strategy_free(NULL);
     incload_string_free(NULL);
+    incload_subscription_free(NULL);
     incload_watermark_free(NULL);
 }
 

@@ -105,6 +105,12 @@ static void in_source(fixture *f, const char *sql)
     database_run(f->source, spell(sql));
 }
 
+static void expect_same_rows(fixture *f, const char *of_target, const char *of_source)
+{
+    expect_rows(of_target, rows_of_query(f->target, spell(of_target)),
+                rows_of_query(f->source, spell(of_source)));
+}
+
 static const char *condition_of_live_rows(const settings *chosen)
 {
     if (chosen->control[INCLOAD_COLUMN_VALID_TO]) {
@@ -179,6 +185,9 @@ static void tell(const void *data)
     in_source(f,
               "INSERT INTO <items> VALUES (~1~, ~old~, ~I~, '@now-9', '@d1'),"
               " (~2~, ~bee~, ~I~, '@now-9', '@d1'), (~3~, ~cat~, ~I~, '@now-9', '@d1')");
+    if (f->settings.capture & BY_CHANGES) {
+        note_objects(f);
+    }
     if (f->settings.unpublished) {
         publish_by_script(f);
     }
@@ -191,7 +200,7 @@ static void tell(const void *data)
     rehearse(f);
     if (f->settings.algorithm == INCLOAD_APPEND) {
         fixture_load(f);
-        expect_query(f->target, spell("SELECT count(*) FROM <loaded> WHERE <v> = ~old~"), "1");
+        expect_same_rows(f, "SELECT <k> FROM <loaded> WHERE <v> = ~old~", "SELECT ~1~");
         database_run(f->target, spell("DELETE FROM <loaded> WHERE <d> = '@d1'"));
     }
     load_live_rows(f);
@@ -231,9 +240,8 @@ static void request_a_key(fixture *f)
 static void rewind_and_reload(fixture *f)
 {
     fixture_rewind(f, "@d2");
-    expect_query(f->target,
-                 spell("SELECT count(*) FROM <loaded> WHERE <v> IN (~old~, ~bee~, ~cat~, ~new~)"),
-                 "3");
+    expect_same_rows(f, "SELECT <k>, <v> FROM <loaded>",
+                     "SELECT ~1~, ~old~ UNION ALL SELECT ~2~, ~bee~ UNION ALL SELECT ~3~, ~cat~");
     load_live_rows(f);
 }
 
@@ -247,7 +255,7 @@ static void add_a_column(fixture *f)
 {
     in_source(f, "ALTER TABLE <items> ADD <n> VARCHAR(40);\nUPDATE <items> SET <n> = ~more~");
     load_live_rows(f);
-    expect_query(f->target, spell("SELECT count(*) FROM <loaded> WHERE <n> = ~more~"), "3");
+    expect_same_rows(f, "SELECT <k>, <n> FROM <loaded>", "SELECT <k>, <n> FROM <items>");
 }
 
 static void add_computed_columns(fixture *f)
@@ -260,9 +268,7 @@ static void add_computed_columns(fixture *f)
     run_pipeline(
         keep_pipeline(incload_pipeline_new(all, fixture_strategy(f), f->target_db, as_name("2"))));
     incload_capture_free(all);
-    expect_rows("the computed columns",
-                rows_of_query(f->target, spell("SELECT <k>, <c>, <e> FROM <2>")),
-                rows_of_query(f->source, spell("SELECT <k>, ~fixed~, <v> FROM <items>")));
+    expect_same_rows(f, "SELECT <k>, <c>, <e> FROM <2>", "SELECT <k>, ~fixed~, <v> FROM <items>");
 }
 
 static void read_a_view(fixture *f)
@@ -287,6 +293,7 @@ static void refresh_and_uninstall(fixture *f)
     if (f->settings.capture == BY_SUBSCRIPTION) {
         drop_set(f);
     }
+    expect_the_noted_objects(f);
     in_source(f, "DELETE FROM <items>");
 }
 

@@ -42,14 +42,6 @@ static void keep_the_state_in_the_annex(fixture *f)
     incload_db_set_state_schema(f->target_db, text_format("%s_annex", f->target->name));
 }
 
-static void expect_every_thousandth_row_to_be_rejected(fixture *f)
-{
-    expect_rows("the target", rows_of_table(f->target, "loaded", "id"),
-                rows_of_query(f->source, "SELECT id FROM items WHERE id % 1000 <> 0"));
-    expect_rows("the rejects", rows_of_query(f->target, "SELECT row_key FROM incload_rejects"),
-                rows_of_query(f->source, "SELECT 'id = ' || id FROM items WHERE id % 1000 = 0"));
-}
-
 static void load_three_days_in_every_order(fixture *f)
 {
     list orders = text_split("123 132 213 231 312 321", " ");
@@ -221,7 +213,11 @@ static const scenario scenarios[] = {
      EACH_ENGINE,
      {AMOUNTS},
      {NUMERIC_TARGET, FILL(20000, "n, CASE WHEN n % 1000 = 0 THEN 'many' ELSE '1' END"),
-      REJECT_LIMIT(20), CALL(fixture_load), CALL(expect_every_thousandth_row_to_be_rejected)}},
+      REJECT_LIMIT(20), CALL(fixture_load),
+      SAME_ROWS("SELECT id, amount FROM loaded",
+                "SELECT id, amount FROM items WHERE id % 1000 <> 0"),
+      SAME_ROWS("SELECT row_key FROM incload_rejects",
+                "SELECT 'id = ' || id FROM items WHERE id % 1000 = 0")}},
     {"what SQLite let in",
      ALL_PAIRS | FROM_SQLITE | NOT_TO_SQLITE,
      {.columns = "amount INTEGER, day DATE"},

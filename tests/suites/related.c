@@ -161,7 +161,7 @@ static const scenario wide_tables[] = {
      {.related = &owners_by_watermark},
      {
          IN_SOURCE("CREATE TABLE owners (id INTEGER PRIMARY KEY, stamp @STAMP)"),
-         REFUSED(INCLOAD_ERROR_NOT_FOUND, "owner"),
+         REFUSED(INCLOAD_ERROR_NOT_FOUND, "no column owner"),
      }},
 };
 

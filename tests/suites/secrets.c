@@ -105,7 +105,9 @@ static void load_in_every_way(fixture *f)
     incload_pipeline_set_dry_run(f->pipeline, true);
     note_report(run_pipeline(f->pipeline));
     incload_pipeline_set_dry_run(f->pipeline, false);
+    size_t before_the_run = said.count;
     load_copy(f);
+    EXPECT(said.count > before_the_run);
     note_report(f->report);
     expect_text("the lane", incload_report_get_lane(f->report),
                 f->route.target == &postgres && HAVE_LIBPQ ? "copy" : "odbc");

@@ -137,7 +137,7 @@ static void load_with_the_parts(fixture *f)
     UNIQUE_IN_TARGET(unique),                                                                      \
         IN_TARGET("CREATE TABLE loaded_parts (" PART_COLUMNS                                       \
                   ", FOREIGN KEY (item) REFERENCES loaded (id))"),                                 \
-        CALL(enforce_foreign_keys),                                                                \
+                                                                                                   \
         IN_SOURCE("CREATE TABLE parts (" PART_COLUMNS                                              \
                   ");\n"                                                                           \
                   "INSERT INTO parts VALUES (1, 1, '@now'), (2, 5, '@now')")
@@ -186,9 +186,9 @@ static const scenario unique_values[] = {
      {UNIQUE_IN_TARGET("name VARCHAR(20) UNIQUE"),
       IN_TARGET("CREATE TABLE tags (name VARCHAR(20),"
                 " FOREIGN KEY (name) REFERENCES loaded (name) ON UPDATE CASCADE)"),
-      CALL(enforce_foreign_keys), PUT("1,ant; 2,bee"), LOAD_COPY,
-      IN_TARGET("INSERT INTO tags VALUES ('ant')"), RENAME(1, "bee"), RENAME(2, "ant"),
-      REFUSED(INCLOAD_ERROR_DATA, "loaded"), TARGET_SAYS("SELECT name FROM tags", "ant")}},
+      PUT("1,ant; 2,bee"), LOAD_COPY, IN_TARGET("INSERT INTO tags VALUES ('ant')"),
+      RENAME(1, "bee"), RENAME(2, "ant"), REFUSED(INCLOAD_ERROR_DATA, "loaded"),
+      TARGET_SAYS("SELECT name FROM tags", "ant")}},
 };
 
 void add_shifted_key_tests(void)

@@ -36,7 +36,7 @@ static const scenario scenarios[] = {
      {
          OLD_HISTORY("CHAR(8)", "1,a,20200101,20200102; 1,b,20200102,30001231"),
          OFFER("20200105", "1,c"),
-         REFUSED(INCLOAD_ERROR_DATA, ""),
+         REFUSED(INCLOAD_ERROR_DATA, "open end"),
          SWITCH_TO(HISTORY(FULL), .open_end = "30001231"),
          LOAD("1,a,20200101,20200102; 1,b,20200102,20200105; 1,c,20200105,30001231"),
      }},
@@ -46,7 +46,7 @@ static const scenario scenarios[] = {
      {
          OLD_HISTORY("DATE", "1,a,@d1,@d2; 1,b,@d3,@end"),
          OFFER("@d6", "1,c"),
-         REFUSED(INCLOAD_ERROR_DATA, ""),
+         REFUSED(INCLOAD_ERROR_DATA, "inclusive ends"),
          SWITCH_TO(HISTORY(FULL), .inclusive = true),
          LOAD("1,a,@d1,@d2; 1,b,@d3,@d5; 1,c,@d6,@end"),
      }},
@@ -56,7 +56,7 @@ static const scenario scenarios[] = {
      {
          OLD_HISTORY("@STAMP", "1,a,@01:00,NULL; 2,a,@02:00,NULL"),
          OFFER("@10:00", "1,b"),
-         REFUSED(INCLOAD_ERROR_DATA, ""),
+         REFUSED(INCLOAD_ERROR_DATA, "open end"),
          SWITCH_TO(HISTORY(INCREMENTAL), .open_end = "NULL"),
          LOAD("1,a,@01:00,@10:00; 1,b,@10:00,NULL; 2,a,@02:00,NULL"),
      }},
@@ -123,7 +123,7 @@ static const scenario scenarios[] = {
      {
          OLD_HISTORY("@STAMP", "1,a,@d1 00:00:00,@d2 00:00:00; 1,b,@d3 00:00:00,@end 00:00:00"),
          OFFER("@d6", "1,c"),
-         REFUSED(INCLOAD_ERROR_DATA, ""),
+         REFUSED(INCLOAD_ERROR_DATA, "inclusive ends"),
          IN_TARGET("UPDATE loaded SET valid_to = '@d3 00:00:00' WHERE name = 'a'"),
          LOAD(
              "1,a,@d1 00:00:00,@d3 00:00:00; 1,b,@d3 00:00:00,@d6 00:00:00; 1,c,@d6 00:00:00,@end 00:00:00"),
@@ -134,7 +134,7 @@ static const scenario scenarios[] = {
      {
          OLD_HISTORY("@STAMP", "1,a,@d1 00:00:00,@d2 23:59:59.999; 1,b,@d3 00:00:00,@end 00:00:00"),
          OFFER("@d6", "1,c"),
-         REFUSED(INCLOAD_ERROR_DATA, ""),
+         REFUSED(INCLOAD_ERROR_DATA, "inclusive ends"),
      }},
     {"a later row in another spelling is refused",
      BOTH_DIALECTS | TO_SQLITE,
@@ -142,7 +142,7 @@ static const scenario scenarios[] = {
      {
          OLD_HISTORY("@STAMP", "1,a,@01:00,@end 00:00:00; 2,a,@d1T02:00:00,@end 00:00:00"),
          OFFER("@10:00", "2,b"),
-         REFUSED(INCLOAD_ERROR_DATA, ""),
+         REFUSED(INCLOAD_ERROR_DATA, "spelling"),
          IN_TARGET("UPDATE loaded SET valid_from = '@02:00' WHERE id = 2"),
          LOAD("1,a,@01:00,@end 00:00:00; 2,a,@02:00,@10:00; 2,b,@10:00,@end 00:00:00"),
      }},

@@ -113,7 +113,7 @@ static const scenario scenarios[] = {
      {
          TARGET_TABLE("code INTEGER, name VARCHAR(20)", ""),
          INSERT("1,ant"),
-         REFUSED(INCLOAD_ERROR_NOT_FOUND, "id"),
+         REFUSED(INCLOAD_ERROR_NOT_FOUND, "no column id"),
      }},
     {"a table that the library made gains the source's new column",
      ALL_PAIRS | GENERIC,

@@ -56,12 +56,6 @@ static void request_the_first_key(fixture *f)
     incload_pipeline_request_key(fixture_pipeline(f), (const char *[]){"1"}, 1);
 }
 
-static void expect_the_odd_rows_in_lower_case(fixture *f)
-{
-    expect_rows("the target", rows_of_table(f->target, "loaded", NULL),
-                rows_of_query(f->source, "SELECT id, lower(name) FROM items WHERE id % 2 = 1"));
-}
-
 /* Have a transform set a column to each of the values, separated by "|", in turn. */
 #define WRITING(column, values) STEP(step_writing, .text = (column), .detail = (values))
 #define FORBIDDEN(column, value)                                                                   \
@@ -208,7 +202,7 @@ static const scenario scenarios[] = {
      EACH_ENGINE,
      DEFAULTS,
      {FILL(20000, "n, CASE WHEN n % 2 = 1 THEN 'ODD' ELSE 'junk' END"), TIDY, CALL(fixture_load),
-      CALL(expect_the_odd_rows_in_lower_case)}},
+      SAME_ROWS("SELECT * FROM loaded", "SELECT id, lower(name) FROM items WHERE id % 2 = 1")}},
     {"what a callback writes is checked",
      EACH_ENGINE,
      {.columns = "day DATE"},
@@ -223,7 +217,7 @@ static const scenario scenarios[] = {
      {.key = "id", .choose = "id,name,name=label"},
      {HOST_ROWS(ID_AND_NAME), SEND("1,ant"), WRITING("label", "x"), LOAD("1,ant,x"),
       WRITING("name", "y"), LOAD("1,y,ant")}},
-    {"what a callback mends is not",
+    {"a bad value that a callback mends is not refused",
      ALL_PAIRS | FROM_SQLITE,
      {.columns = "day DATE"},
      {INSERT("1,someday"), WRITING("day", "2020-01-02"), LOAD("1,@d2")}},

@@ -236,11 +236,3 @@ list added_objects(fixture *f)
     }
     return added;
 }
-
-void enforce_foreign_keys(fixture *f)
-{
-    if (f->route.target == &sqlite) {
-        f->target_db = open_db(text_format("%s;FKSupport=1", f->target->connection));
-        f->source_db = f->route.way == ONE_HANDLE ? f->target_db : NULL;
-    }
-}

@@ -88,7 +88,4 @@ void expect_the_noted_objects(fixture *f);
 /* Return the source's objects that were not noted. */
 list added_objects(fixture *f);
 
-/* Have a SQLite target enforce its foreign keys, as the servers do. Call it before any pipeline. */
-void enforce_foreign_keys(fixture *f);
-
 #endif

@@ -92,6 +92,10 @@ void as_keyless_append(settings *chosen);
 #define TARGET_KEY(columns) STEP(step_target_key, .text = (columns))
 #define TARGET_SAYS(query, rows) STEP(step_target_says, .text = (query), .detail = (rows))
 
+/* Expect a query of the target to give the same rows as one of the source. */
+#define SAME_ROWS(in_target, in_source)                                                            \
+    STEP(step_same_rows, .text = (in_target), .detail = (in_source))
+
 /* Anything else. */
 #define CALL(name) STEP(step_call, .function = (name))
 
@@ -113,6 +117,7 @@ void step_mark(fixture *f, const step *self);
 void step_target_holds(fixture *f, const step *self);
 void step_target_key(fixture *f, const step *self);
 void step_target_says(fixture *f, const step *self);
+void step_same_rows(fixture *f, const step *self);
 void step_call(fixture *f, const step *self);
 
 void read_with_select_only(fixture *f);

@@ -118,6 +118,12 @@ void step_target_says(fixture *f, const step *self)
     expect_query(f->target, self->text, self->detail);
 }
 
+void step_same_rows(fixture *f, const step *self)
+{
+    expect_rows(self->text, rows_of_query(f->target, self->text),
+                rows_of_query(f->source, self->detail));
+}
+
 void step_call(fixture *f, const step *self)
 {
     self->function(f);
