@@ -24,6 +24,7 @@ suite = executable(
   'support/processes.c',
   'support/publishing.c',
   'support/queue.c',
+  'support/rivals.c',
   'support/route.c',
   'support/rows.c',
   'support/runner.c',

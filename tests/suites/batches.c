@@ -33,13 +33,9 @@ static void step_batches_refused(fixture *f, const step *self)
 
 static size_t rows_in_ledger(fixture *f)
 {
-    list tables = database_list_tables(f->target);
-    for (size_t i = 0; i < tables.count; i++) {
-        if (text_mentions(tables.items[i], "incload_ledger")) {
-            return rows_of_table(f->target, tables.items[i], NULL).count;
-        }
-    }
-    fail("there is no ledger");
+    list ledgers = database_list_tables_mentioning(f->target, "incload_ledger");
+    EXPECT(ledgers.count == 1);
+    return rows_of_table(f->target, ledgers.items[0], NULL).count;
 }
 
 static void load_and_expect_a_smaller_ledger(fixture *f)

@@ -4,29 +4,11 @@
 #include "support/administration.h"
 #include "support/changes.h"
 #include "support/processes.h"
+#include "support/rivals.h"
 
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/wait.h>
-#include <unistd.h>
-
-static incload_run *run_on_new_connections(fixture *f, incload_step last)
-{
-    fixture_restart(f);
-    incload_run *run = new_run(fixture_pipeline(f));
-    run_through(run, last);
-    return run;
-}
-
-static void crash_after(fixture *f, incload_step last)
-{
-    pid_t child = process_fork();
-    if (child == 0) {
-        run_on_new_connections(f, last);
-        (void)raise(SIGKILL);
-    }
-    process_expect_killed(child);
-}
 
 static list loaded_rows(fixture *f)
 {
@@ -133,12 +115,8 @@ static void lose_a_connection_after_each_step(fixture *f, database *lost)
         update_insert_and_delete(f, last);
         incload_run *run = run_on_new_connections(f, last);
         database_end_other_sessions(lost);
-        incload_status status = INCLOAD_OK;
-        for (incload_step next = last + 1; status == INCLOAD_OK && next <= INCLOAD_STEP_COMMIT;
-             next++) {
-            status = run_step(run, next);
-        }
-        const incload_error *error = expect_failure(status, INCLOAD_ERROR_CONNECTION, "");
+        const incload_error *error =
+            expect_failure(run_on_after(run, last), INCLOAD_ERROR_CONNECTION, "");
         if (incload_error_get_step(error) == INCLOAD_STEP_ACKNOWLEDGE) {
             expect_target_to_follow(f);
         } else {
@@ -185,19 +163,7 @@ static void change_rows_that_were_just_read(fixture *f)
 static void start_three_runs_together(fixture *f)
 {
     fixture_pipeline(f);
-    pid_t children[3];
-    for (size_t i = 0; i < COUNT_OF(children); i++) {
-        children[i] = process_fork();
-        if (children[i] == 0) {
-            run_on_new_connections(f, INCLOAD_STEP_COMMIT);
-            _exit(EXIT_SUCCESS);
-        }
-    }
-    int failures = 0;
-    for (size_t i = 0; i < COUNT_OF(children); i++) {
-        failures += process_wait(children[i]) != 0;
-    }
-    EXPECT(failures == 0);
+    run_three_at_once(f);
     expect_each_row_once(f);
 }
 

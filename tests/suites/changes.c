@@ -29,13 +29,6 @@ static void remove_everything(fixture *f)
     }
 }
 
-static void publish_if_subscribing(fixture *f)
-{
-    if (f->settings.capture == BY_SUBSCRIPTION) {
-        publish(f);
-    }
-}
-
 static void speak_standard_sql_to_the_target(fixture *f)
 {
     fixture_connect(f);
@@ -321,7 +314,7 @@ static const scenario upserts[] = {
          UNINSTALL,
          CHANGE_EACH_WAY,
          TARGET_HOLDS("1,ant; 2,bee; 3,cat"),
-         CALL(publish_if_subscribing),
+         PUBLISH_IF_SUBSCRIBING,
          LOAD("1,asp; 3,cat; 4,dog"),
          REMOVE(3),
          LOAD("1,asp; 4,dog"),
@@ -476,7 +469,7 @@ static const scenario refusals[] = {
      EACH_ENGINE | FROM_POSTGRES,
      DEFAULTS,
      {
-         CALL(publish_if_subscribing),
+         PUBLISH_IF_SUBSCRIBING,
          NOTE_OBJECTS,
          SENSELESS("snapshot", .algorithm = INCLOAD_REPLACE),
          SENSELESS("snapshot", HISTORY(FULL)),

@@ -4,8 +4,6 @@
 #include <incload/odbc.h>
 #include <sqlext.h>
 
-#include <stdio.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 static const incload_error *expect_no_connection(const char *connection, const char *words)
@@ -50,31 +48,10 @@ static void use_files_that_do_not_exist(fixture *f)
     expect_copy(database_join(&fresh), "loaded", f->source, "items");
 }
 
-/* A section of odbc.ini, where the first of a repeated key wins, and some keys are renamed. */
-static const char *as_dsn(const char *name, const database *db)
-{
-    list keys = text_split(db->connection, ";");
-    const char *section = "";
-    for (size_t i = 0; i < keys.count; i++) {
-        section = text_format("%s\n%s", keys.items[i], section);
-    }
-    if (db->engine == &postgres) {
-        section = text_replace(section, "Server=", "Servername=");
-        section = text_replace(section, "Uid=", "Username=");
-        section = text_replace(section, "Pwd=", "Password=");
-    }
-    return text_format("[%s]\n%s", name, section);
-}
-
 static void connect_by_dsn(fixture *f)
 {
-    const char *path = temporary_path("odbc.ini");
-    FILE *file = fopen(path, "w");
-    EXPECT(file != NULL);
-    EXPECT(fprintf(file, "%s\n%s", as_dsn("incload_from", f->source),
-                   as_dsn("incload_to", f->target)) > 0);
-    EXPECT(fclose(file) == 0);
-    EXPECT(setenv("ODBCINI", path, 1) == 0);
+    database_add_dsn(f->source, "incload_from", text_split(f->source->connection, ";"));
+    database_add_dsn(f->target, "incload_to", text_split(f->target->connection, ";"));
     f->source_db = open_db("incload_from");
     f->target_db = open_db("DSN=incload_to");
 }

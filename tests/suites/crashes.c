@@ -1,51 +1,20 @@
 /* Processes that die, connections that drop, and runs and readers that meet. */
 #include "suites.h"
 
-#include "support/processes.h"
-
-#include <signal.h>
-#include <stdlib.h>
-#include <unistd.h>
-
-/* Run the body in another process, on connections of its own. */
-static pid_t spawn(fixture *f, void (*body)(fixture *f, incload_step last), incload_step last)
-{
-    pid_t child = process_fork();
-    if (child == 0) {
-        fixture_restart(f);
-        body(f, last);
-        _exit(EXIT_SUCCESS);
-    }
-    return child;
-}
-
-static void run_to(fixture *f, incload_step last)
-{
-    run_through(new_run(fixture_pipeline(f)), last);
-}
-
-static void die_after(fixture *f, incload_step last)
-{
-    run_to(f, last);
-    (void)raise(SIGKILL);
-}
-
-static void crash(fixture *f, incload_step last)
-{
-    process_expect_killed(spawn(f, die_after, last));
-}
+#include "support/administration.h"
+#include "support/rivals.h"
 
 /* Dying after the commit is also what the host sees when the commit's reply is lost. */
 static void crash_after_each_step(fixture *f)
 {
     for (incload_step last = INCLOAD_STEP_BEGIN; last <= INCLOAD_STEP_COMMIT; last++) {
         database_run(f->target, "DROP TABLE IF EXISTS loaded");
-        crash(f, last);
+        crash_after(f, last);
         load_copy(f);
 
         list before = rows_of_table(f->target, "loaded", NULL);
         rows_insert(f->source, "items", text_format("%d,new", 5000 * last));
-        crash(f, last);
+        crash_after(f, last);
         expect_rows("the target after a crash", rows_of_table(f->target, "loaded", NULL),
                     last == INCLOAD_STEP_COMMIT ? rows_of_table(f->source, "items", NULL) : before);
         load_copy(f);
@@ -62,12 +31,7 @@ static void lose_the_target_after_each_step(fixture *f)
         database_end_other_sessions(f->target);
 
         /* A lane with a session of its own may get one step further. */
-        incload_status status = INCLOAD_OK;
-        for (incload_step next = last + 1; status == INCLOAD_OK && next <= INCLOAD_STEP_COMMIT;
-             next++) {
-            status = run_step(run, next);
-        }
-        expect_failure(status, INCLOAD_ERROR_CONNECTION, "");
+        expect_failure(run_on_after(run, last), INCLOAD_ERROR_CONNECTION, "");
         expect_rows("the target after a lost connection", rows_of_table(f->target, "loaded", NULL),
                     before);
         incload_pipeline_set_target_db(f->pipeline, open_db(f->target->connection));
@@ -86,9 +50,7 @@ static void lose_the_source_before_it_is_read(fixture *f)
 
 static void replace_under_an_old_snapshot(fixture *f)
 {
-    if (f->route.target == &sqlite) {
-        database_run(f->target, "PRAGMA journal_mode = WAL");
-    }
+    database_allow_writes_during_reads(f->target);
     database *reader = database_join(f->target);
     database_run(reader, f->route.target->begin_snapshot);
     /* This takes the snapshot, and no lock on the table that is replaced. */
@@ -114,22 +76,13 @@ static void meet_a_run_in_progress(fixture *f)
     expect_failure(incload_pipeline_run(fixture_pipeline(f), NULL, &last_error), INCLOAD_ERROR_BUSY,
                    "");
 
-    expect_success(run_step(first, INCLOAD_STEP_MERGE));
-    expect_success(run_step(first, INCLOAD_STEP_COMMIT));
+    expect_success(run_on_after(first, INCLOAD_STEP_EXTRACT));
     expect_copy_of_items(f);
 }
 
 static void start_three_runs_together(fixture *f)
 {
-    pid_t children[3];
-    for (size_t i = 0; i < COUNT_OF(children); i++) {
-        children[i] = spawn(f, run_to, INCLOAD_STEP_COMMIT);
-    }
-    int failures = 0;
-    for (size_t i = 0; i < COUNT_OF(children); i++) {
-        failures += process_wait(children[i]) != 0;
-    }
-    EXPECT(failures == 0);
+    run_three_at_once(f);
     expect_copy_of_items(f);
 }
 

@@ -1,6 +1,8 @@
 /* Snapshots send only the rows that changed, and the target is right all the same. */
 #include "suites.h"
 
+#include "support/host.h"
+
 static void step_load_staging(fixture *f, const step *self)
 {
     database_run(f->target, "CREATE TABLE staged (id INTEGER)");
@@ -11,19 +13,10 @@ static void step_load_staging(fixture *f, const step *self)
         expect_success(incload_run_execute(
             run, text_format("INSERT INTO staged SELECT id FROM %s", stage), &last_error));
     }
-    expect_success(run_step(run, INCLOAD_STEP_MERGE));
-    expect_success(run_step(run, INCLOAD_STEP_COMMIT));
+    expect_success(run_on_after(run, INCLOAD_STEP_EXTRACT));
     f->report = incload_run_get_report(run, f->pipeline);
     expect_table(f->target, "staged", NULL, self->text);
     database_run(f->target, "DROP TABLE staged");
-}
-
-static void abandon_a_merged_run(fixture *f)
-{
-    incload_run *run = incload_run_new();
-    incload_run_add(run, fixture_pipeline(f));
-    run_through(run, INCLOAD_STEP_MERGE);
-    incload_run_free(run);
 }
 
 /* Load, and expect the stage to hold the rows with these ids. */
@@ -155,7 +148,7 @@ static const scenario scenarios[] = {
     {"an abandoned run leaves no digests",
      BOTH_DIALECTS,
      DEFAULTS,
-     {INSERT("1,a"), LOAD_TWICE, SOURCE_BECOMES("1,b"), CALL(abandon_a_merged_run), LOAD_COPY}},
+     {INSERT("1,a"), LOAD_TWICE, SOURCE_BECOMES("1,b"), ABANDON, LOAD_COPY}},
     {"they do not outlive the choice of columns",
      BOTH_DIALECTS,
      {.columns = "a INTEGER, b INTEGER"},

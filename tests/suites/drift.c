@@ -56,20 +56,13 @@ static void expect_name_to_refuse_null(fixture *f)
     EXPECT(text_mentions(refusal, "null"));
 }
 
-/* A subscription has to be told, and the other captures notice. */
-static void republish_if_subscribed(fixture *f)
-{
-    if (f->settings.capture == BY_SUBSCRIPTION) {
-        publish(f);
-    }
-}
-
 #define RETYPE(column, type) STEP(step_retype, .text = (column), .detail = (type))
 #define ADD_LEGS IN_SOURCE("ALTER TABLE items ADD legs INTEGER;\nUPDATE items SET legs = 2 * id")
 #define NOTE_COLUMNS CALL(note_columns)
 #define SAME_COLUMNS CALL(expect_the_noted_columns)
 #define OLD_AND_RECENT INSERT("1,ant,@01:00; 2,bee,@10:00")
 
+/* A subscription has to be told, and the other captures notice. */
 static const scenario for_all[] = {
     {"a new column is filled in",
      EACH_ENGINE,
@@ -78,14 +71,14 @@ static const scenario for_all[] = {
          INSERT("1,ant," LONG_AGO "; 2,bee,@now"),
          LOAD_COPY,
          IN_SOURCE("ALTER TABLE items ADD legs INTEGER DEFAULT 6"),
-         CALL(republish_if_subscribed),
+         PUBLISH_IF_SUBSCRIBING,
          LOAD_COPY,
          LOAD_NOTHING,
      }},
     {"a longer text is widened",
      SERVERS,
      {.columns = "name VARCHAR(3), stamp @STAMP"},
-     {PUT("1,ant"), LOAD_COPY, RETYPE("name", "VARCHAR(30)"), CALL(republish_if_subscribed),
+     {PUT("1,ant"), LOAD_COPY, RETYPE("name", "VARCHAR(30)"), PUBLISH_IF_SUBSCRIBING,
       PUT("2,bumblebee"), LOAD_COPY}},
 };
 

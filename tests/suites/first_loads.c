@@ -32,14 +32,7 @@ static incload_pipeline *resumable(fixture *f)
 
 static list drafts(fixture *f)
 {
-    list found = {0};
-    list tables = database_list_tables(f->target);
-    for (size_t i = 0; i < tables.count; i++) {
-        if (text_mentions(tables.items[i], "incload_draft")) {
-            list_add(&found, tables.items[i]);
-        }
-    }
-    return found;
+    return database_list_tables_mentioning(f->target, "incload_draft");
 }
 
 static void die_at_nine_tenths(fixture *f)
@@ -268,9 +261,7 @@ static void change_the_source_after_its_snapshot(fixture *f)
     incload_run *run = new_run(f->pipeline);
     run_through(run, INCLOAD_STEP_BEGIN);
     database_run(f->source, "UPDATE items SET name = 'late' WHERE id % 10 = 0");
-    for (incload_step next = INCLOAD_STEP_EXTRACT; next <= INCLOAD_STEP_COMMIT; next++) {
-        expect_success(run_step(run, next));
-    }
+    expect_success(run_on_after(run, INCLOAD_STEP_BEGIN));
     expect_rows("the target", rows_of_table(f->target, "loaded", NULL), before);
 }
 
@@ -286,9 +277,7 @@ static void commit_to_the_file_after_its_snapshot(fixture *f)
     incload_run *run = new_run(fixture_pipeline(f));
     run_through(run, INCLOAD_STEP_BEGIN);
     rows_insert(f->source, "items", "2,late");
-    for (incload_step next = INCLOAD_STEP_EXTRACT; next <= INCLOAD_STEP_COMMIT; next++) {
-        expect_success(run_step(run, next));
-    }
+    expect_success(run_on_after(run, INCLOAD_STEP_BEGIN));
     f->report = incload_run_get_report(run, f->pipeline);
 }
 
@@ -299,8 +288,7 @@ static void renumber_a_staged_row(fixture *f)
     const char *stage = incload_run_get_stage(run, f->pipeline);
     expect_success(incload_run_execute(run, text_format("UPDATE %s SET id = 9 WHERE id = 1", stage),
                                        &last_error));
-    expect_success(run_step(run, INCLOAD_STEP_MERGE));
-    expect_success(run_step(run, INCLOAD_STEP_COMMIT));
+    expect_success(run_on_after(run, INCLOAD_STEP_EXTRACT));
 }
 
 #define DATED_BY_DAY HISTORY(EVENTS), FLAGGED, .time_column = "day"

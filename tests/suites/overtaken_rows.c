@@ -6,13 +6,9 @@
 
 static const char *control_table_of(fixture *f, const char *table)
 {
-    list tables = database_list_tables(f->source);
-    for (size_t i = 0; i < tables.count; i++) {
-        if (text_mentions(tables.items[i], text_format("incload_image_%s", table))) {
-            return tables.items[i];
-        }
-    }
-    fail("%s has no image", table);
+    list found = database_list_tables_mentioning(f->source, text_format("incload_image_%s", table));
+    EXPECT(found.count == 1);
+    return found.items[0];
 }
 
 /* The control table is written last when an increment is built, so its trigger hits that moment. */

@@ -16,8 +16,7 @@ static void load_two_partitions_side_by_side(fixture *f)
     incload_db_set_lock_timeout(f->target_db, 200);
     run_pipeline(fixture_new_pipeline(f, (settings){SITE(2), .table = "south"}));
 
-    expect_success(run_step(first, INCLOAD_STEP_MERGE));
-    expect_success(run_step(first, INCLOAD_STEP_COMMIT));
+    expect_success(run_on_after(first, INCLOAD_STEP_EXTRACT));
     expect_target(f, "1,1,ant; 1,2,bee; 2,1,asp");
 }
 

@@ -35,13 +35,6 @@ static void expect_them_to_appear_with_the_commit(fixture *f)
     expect_success(run_step(run, INCLOAD_STEP_COMMIT));
 }
 
-static void keep_the_state_in_the_annex(fixture *f)
-{
-    database_run(f->target, "CREATE SCHEMA @ANNEX");
-    fixture_connect(f);
-    incload_db_set_state_schema(f->target_db, text_format("%s_annex", f->target->name));
-}
-
 static void load_three_days_in_every_order(fixture *f)
 {
     list orders = text_split("123 132 213 231 312 321", " ");
@@ -272,9 +265,9 @@ static const scenario scenarios[] = {
     {"their table lies in the state schema",
      SERVERS,
      {AMOUNTS},
-     {CALL(keep_the_state_in_the_annex), NUMERIC_TARGET, REJECT_LIMIT(1), INSERT("1,10; 2,two"),
-      LOAD("1,10"), TARGET_SAYS("SELECT row_key FROM @ANNEX.incload_rejects", "id = 2"),
-      NO_REJECTS}},
+     {IN_TARGET("CREATE SCHEMA @ANNEX"), STATE_IN_THE_ANNEX, NUMERIC_TARGET, REJECT_LIMIT(1),
+      INSERT("1,10; 2,two"), LOAD("1,10"),
+      TARGET_SAYS("SELECT row_key FROM @ANNEX.incload_rejects", "id = 2"), NO_REJECTS}},
 };
 
 void add_reject_tests(void)

@@ -89,8 +89,7 @@ static void poll_step_by_step(fixture *f)
     run_through(run, INCLOAD_STEP_EXTRACT);
     EXPECT(incload_run_get_stage(run, f->pipeline) == NULL);
     expect_success(incload_run_execute(run, "INSERT INTO audit VALUES (1)", &last_error));
-    expect_success(run_step(run, INCLOAD_STEP_MERGE));
-    expect_success(run_step(run, INCLOAD_STEP_COMMIT));
+    expect_success(run_on_after(run, INCLOAD_STEP_EXTRACT));
     f->report = incload_run_get_report(run, f->pipeline);
 }
 

@@ -6,9 +6,6 @@
 
 #include "build.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-
 /* Every password here has this word at each end, so a part of one is found in any encoding. */
 #define SECRET "xyzzy"
 #define AROUND(marks) SECRET marks SECRET
@@ -76,19 +73,12 @@ static const char *in_braces(const database *db, const char *password)
     return text_format("%s;Uid=keeper;Pwd={%s}", db->connection, text_replace(password, "}", "}}"));
 }
 
-/* In odbc.ini the first of a repeated key wins, and PostgreSQL's driver has other names. */
 static const char *in_a_dsn(const database *db, const char *password)
 {
-    const char *path = temporary_path("odbc.ini");
-    const char *keys = text_format("[%s]\nDatabase=%s\nUid=keeper\nPwd=%s\n%s\n", db->name,
-                                   db->name, password, text_replace(db->connection, ";", "\n"));
-    if (db->engine == &postgres) {
-        keys = text_replace(text_replace(keys, "Uid=", "Username="), "Pwd=", "Password=");
-        keys = text_replace(keys, "Server=", "Servername=");
-    }
-    FILE *file = fopen(path, "a");
-    EXPECT(file != NULL && fputs(keys, file) >= 0 && fclose(file) == 0);
-    EXPECT(setenv("ODBCINI", path, 1) == 0);
+    list keys = text_split(db->connection, ";");
+    list_add(&keys, "Uid=keeper");
+    list_add(&keys, text_format("Pwd=%s", password));
+    database_add_dsn(db, db->name, keys);
     return db->name;
 }
 

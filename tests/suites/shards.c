@@ -141,11 +141,6 @@ static void load_without_reading_the_shards(fixture *f)
     expect_copy_of_items(f);
 }
 
-static void allow_any_alteration(fixture *f)
-{
-    incload_pipeline_set_drift(fixture_pipeline(f), INCLOAD_DRIFT_ANY_TABLE);
-}
-
 static void expect_ledger_beside_target(fixture *f)
 {
     expect_query(
@@ -250,7 +245,7 @@ static const scenario on_spider[] = {
     {"it is never altered, as its shards would not be",
      EACH_ENGINE,
      {.columns = "name VARCHAR(20), legs INTEGER"},
-     {SHARDED(NAMES, "id"), INSERT("1,ant,6"), CALL(allow_any_alteration), LOAD("1,ant")}},
+     {SHARDED(NAMES, "id"), INSERT("1,ant,6"), DRIFT(ANY_TABLE), LOAD("1,ant")}},
     {"a FLOAT is refused",
      EACH_ENGINE,
      DEFAULTS,

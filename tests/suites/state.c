@@ -1,8 +1,6 @@
 /* The library's own tables: whose state it is, where it is kept, and the run log. */
 #include "suites.h"
 
-#include "support/shorthand.h"
-
 #include <string.h>
 
 static void move_the_source(fixture *f)
@@ -11,12 +9,6 @@ static void move_the_source(fixture *f)
     database_run(moved, "CREATE TABLE items (id INTEGER NOT NULL PRIMARY KEY, name VARCHAR(20))");
     rows_insert(moved, "items", "1,unseen; 5000,bee; 5001,cat");
     incload_pipeline_set_source_db(fixture_pipeline(f), open_db(moved->connection));
-}
-
-static void keep_state_in_the_annex(fixture *f)
-{
-    fixture_connect(f);
-    incload_db_set_state_schema(f->target_db, expand(f->target, "@ANNEX"));
 }
 
 static void expect_only_the_target_table(fixture *f)
@@ -207,7 +199,7 @@ static const scenario scenarios[] = {
      EACH_ENGINE | NOT_TO_SQLITE,
      {.cursor = "id"},
      {
-         CALL(keep_state_in_the_annex),
+         STATE_IN_THE_ANNEX,
          INSERT("1,ant"),
          REFUSED(ANY_FAILURE, "annex"),
          IN_TARGET("CREATE SCHEMA @ANNEX"),

@@ -148,8 +148,7 @@ static void start_a_rival_run(fixture *f)
 
 static void finish_the_rival_run(fixture *f)
 {
-    expect_success(run_step(rival, INCLOAD_STEP_MERGE));
-    expect_success(run_step(rival, INCLOAD_STEP_COMMIT));
+    expect_success(run_on_after(rival, INCLOAD_STEP_EXTRACT));
     expect_copy_of_items(f);
 }
 
@@ -212,10 +211,7 @@ static void dawdle_between_the_steps(fixture *f)
     incload_run *run = new_run(f->pipeline);
     incload_status status = run_step(run, INCLOAD_STEP_BEGIN);
     pause_for(SHORT_LIMIT + 1);
-    for (incload_step next = INCLOAD_STEP_EXTRACT;
-         status == INCLOAD_OK && next <= INCLOAD_STEP_COMMIT; next++) {
-        status = run_step(run, next);
-    }
+    status = status == INCLOAD_OK ? run_on_after(run, INCLOAD_STEP_BEGIN) : status;
     expect_failure(status, INCLOAD_ERROR_TIMEOUT, "");
     incload_control_set_timeout(control, TEN_MINUTES);
     incload_control_set_statement_timeout(control, TEN_MINUTES);

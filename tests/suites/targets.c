@@ -1,12 +1,8 @@
 /* Targets that the user made, sources that gain columns, and the library's own columns. */
 #include "suites.h"
 
-static void step_skipped(fixture *f, const step *self)
-{
-    expect_text("the skipped columns", incload_report_get_skipped_columns(f->report), self->text);
-}
+#include "support/changes.h"
 
-#define SKIPPED(columns) STEP(step_skipped, .text = (columns))
 #define IN_THIS_RUN " BETWEEN '@now-600' AND '@now+600'"
 
 static void add_45_text_columns(fixture *f)

@@ -63,8 +63,7 @@ static void meet_another_run(fixture *f)
     incload_db_set_lock_timeout(f->target_db, 50);
     incload_status status = incload_pipeline_run(fixture_pipeline(f), NULL, &last_error);
     expect_transience(expect_failure(status, INCLOAD_ERROR_BUSY, ""), true);
-    expect_success(run_step(first, INCLOAD_STEP_MERGE));
-    expect_success(run_step(first, INCLOAD_STEP_COMMIT));
+    expect_success(run_on_after(first, INCLOAD_STEP_EXTRACT));
 }
 
 static void lose_a_connection(fixture *f, database *db)

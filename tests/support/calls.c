@@ -141,6 +141,16 @@ void run_through(incload_run *run, incload_step last)
     }
 }
 
+incload_status run_on_after(incload_run *run, incload_step done)
+{
+    incload_status status = INCLOAD_OK;
+    for (incload_step next = done + 1; status == INCLOAD_OK && next <= INCLOAD_STEP_COMMIT;
+         next++) {
+        status = run_step(run, next);
+    }
+    return status;
+}
+
 void expect_counts(const incload_report *report, const char *counts)
 {
     static const char *const names[] = {

@@ -32,6 +32,9 @@ incload_status run_step(incload_run *run, incload_step step);
 /* Expect every step up to and including the last to succeed. */
 void run_through(incload_run *run, incload_step last);
 
+/* Take the steps that follow one, up to the commit or the first failure. */
+incload_status run_on_after(incload_run *run, incload_step done);
+
 /* Expect some of a report's counts, given as in "inserted 2, deleted 0". */
 void expect_counts(const incload_report *report, const char *counts);
 

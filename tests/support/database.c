@@ -119,6 +119,18 @@ list database_list_tables(database *db)
     return database_query(db, db->engine->list_tables).cells;
 }
 
+list database_list_tables_mentioning(database *db, const char *part)
+{
+    list all = database_list_tables(db);
+    list found = {0};
+    for (size_t i = 0; i < all.count; i++) {
+        if (text_mentions(all.items[i], part)) {
+            list_add(&found, all.items[i]);
+        }
+    }
+    return found;
+}
+
 bool database_has_table(database *db, const char *table)
 {
     return database_query(db, text_replace(db->engine->list_columns, "#", table)).cells.count > 0;
@@ -155,6 +167,24 @@ const char *temporary_path(const char *name)
         defer(remove_folder, folder);
     }
     return text_format("%s/%s", folder, name);
+}
+
+/* In odbc.ini the first of a repeated key wins, and PostgreSQL's driver has other names. */
+void database_add_dsn(const database *db, const char *name, list keys)
+{
+    const char *section = "";
+    for (size_t i = 0; i < keys.count; i++) {
+        section = text_format("%s\n%s", keys.items[i], section);
+    }
+    if (db->engine == &postgres) {
+        section = text_replace(section, "Server=", "Servername=");
+        section = text_replace(section, "Uid=", "Username=");
+        section = text_replace(section, "Pwd=", "Password=");
+    }
+    const char *path = temporary_path("odbc.ini");
+    FILE *file = fopen(path, "a");
+    EXPECT(file != NULL && fprintf(file, "[%s]\n%s\n", name, section) > 0 && fclose(file) == 0);
+    EXPECT(setenv("ODBCINI", path, 1) == 0);
 }
 
 static const char *server_of(const engine *kind)

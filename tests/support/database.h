@@ -38,6 +38,9 @@ database *database_create(const engine *kind, role part);
 database *database_join(const database *db);
 database *database_join_untouched(const database *db);
 
+/* Add a DSN to the test's own odbc.ini. Its keys are those of a connection string: "Uid=me". */
+void database_add_dsn(const database *db, const char *name, list keys);
+
 /* Run statements, separated by ";\n", after expanding the shorthand of shorthand.h. */
 void database_run(database *db, const char *statements);
 
@@ -49,6 +52,7 @@ void database_run_verbatim(database *db, const char *statement);
 
 result database_query(database *db, const char *query);
 list database_list_tables(database *db);
+list database_list_tables_mentioning(database *db, const char *part);
 bool database_has_table(database *db, const char *table);
 
 /* Have the server drop every other connection to this database. */

@@ -316,11 +316,9 @@ const char *fixture_target_table(const fixture *f)
 
 void expect_no_stage(fixture *f)
 {
-    list tables = database_list_tables(f->target);
-    for (size_t i = 0; i < tables.count; i++) {
-        if (text_mentions(tables.items[i], "incload_stage")) {
-            fail("the stage %s outlived its run", tables.items[i]);
-        }
+    list stages = database_list_tables_mentioning(f->target, "incload_stage");
+    if (stages.count > 0) {
+        fail("the stage %s outlived its run", stages.items[0]);
     }
 }
 

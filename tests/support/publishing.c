@@ -81,6 +81,13 @@ void publish(fixture *f)
     publish_table(f, &f->settings);
 }
 
+void publish_if_subscribing(fixture *f)
+{
+    if (f->settings.capture == BY_SUBSCRIPTION) {
+        publish(f);
+    }
+}
+
 static bool was_published(const char *table)
 {
     for (size_t i = 0; i < published_tables.count; i++) {

@@ -6,6 +6,7 @@
 
 /* Publish the settings' table now. Otherwise that happens once, before its first pipeline. */
 #define PUBLISH CALL(publish)
+#define PUBLISH_IF_SUBSCRIBING CALL(publish_if_subscribing)
 #define DROP_SET CALL(drop_set)
 
 /* Expect the status to be these rows of subscriber and backlog. */
@@ -13,6 +14,7 @@
 
 void step_backlog(fixture *f, const step *self);
 void publish(fixture *f);
+void publish_if_subscribing(fixture *f);
 void drop_set(fixture *f);
 
 /* What these return is freed when the test ends. */

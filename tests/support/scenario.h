@@ -71,6 +71,7 @@ void as_keyless_append(settings *chosen);
 /* Changing the pipeline. */
 #define SWITCH_TO(...) STEP(step_switch_to, .settings = &(const settings){__VA_ARGS__})
 #define READ_WITH_SELECT_ONLY CALL(read_with_select_only)
+#define STATE_IN_THE_ANNEX CALL(keep_state_in_the_annex)
 #define RESTART CALL(fixture_restart)
 #define REFRESH CALL(request_refresh)
 #define REBIND CALL(request_rebind)
@@ -121,6 +122,7 @@ void step_same_rows(fixture *f, const step *self);
 void step_call(fixture *f, const step *self);
 
 void read_with_select_only(fixture *f);
+void keep_state_in_the_annex(fixture *f);
 void request_refresh(fixture *f);
 void request_rebind(fixture *f);
 

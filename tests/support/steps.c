@@ -136,6 +136,12 @@ void read_with_select_only(fixture *f)
     fixture_restart(f);
 }
 
+void keep_state_in_the_annex(fixture *f)
+{
+    fixture_connect(f);
+    incload_db_set_state_schema(f->target_db, expand(f->target, "@ANNEX"));
+}
+
 void request_refresh(fixture *f)
 {
     incload_pipeline_request_refresh(fixture_pipeline(f));
