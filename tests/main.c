@@ -19,12 +19,15 @@ int main(int argc, char **argv)
     add_source_tests();
     add_target_tests();
     add_delete_tests();
+    add_sequence_tests();
     add_partition_tests();
     add_state_tests();
     add_run_tests();
     add_crash_tests();
     add_connection_tests();
     add_lane_tests();
+    add_page_tests();
+    add_binary_copy_tests();
     add_first_load_tests();
     add_sample_tests();
     add_history_tests();
@@ -50,6 +53,7 @@ int main(int argc, char **argv)
     add_redefinition_tests();
     add_trigger_session_tests();
     add_slot_tests();
+    add_large_value_tests();
     add_job_tests();
     add_bank_tests();
     add_host_row_tests();

@@ -1,12 +1,10 @@
-/* PostgreSQL's log: its slot, replica identities, bounded steps and large values. */
+/* PostgreSQL's log: its slot, replica identities and bounded steps. */
 #include "suites.h"
 
 #include "support/administration.h"
 #include "support/changes.h"
 
-#include <string.h>
-
-enum { LARGE = 5000, TRANSACTIONS = 12 };
+enum { TRANSACTIONS = 12 };
 
 static const char *source_says(fixture *f, const char *query)
 {
@@ -213,110 +211,8 @@ static const scenario other_engines[] = {
      {REFUSED(INCLOAD_ERROR_UNSUPPORTED, "PostgreSQL")}},
 };
 
-/* <a> and <b> are values so long that the log leaves them out of an update that keeps them. */
-static const char *enlarge(const char *text)
-{
-    for (const char *letter = "ab"; *letter; letter++) {
-        text = text_replace(text, text_format("<%c>", *letter),
-                            memset(allocate(LARGE + 1), *letter, LARGE));
-    }
-    return text;
-}
-
-static void step_write_large(fixture *f, const step *self)
-{
-    database_run(f->source, enlarge(self->text));
-}
-
-static void step_load_large(fixture *f, const step *self)
-{
-    fixture_load(f);
-    expect_target(f, enlarge(self->text));
-}
-
-#define WRITE(statements) STEP(step_write_large, .text = (statements))
-#define LOAD_LARGE(rows) STEP(step_load_large, .text = (rows))
-#define WITH_LARGE(compared)                                                                       \
-    .columns = "name VARCHAR(20), cell TEXT", .compare = "id,name,cell" compared
-#define START                                                                                      \
-    WRITE(                                                                                         \
-        "ALTER TABLE items ALTER cell SET STORAGE EXTERNAL;\n"                                     \
-        "INSERT INTO items VALUES (1, 'ant', '<a>')")
-
-static const scenario large_values[] = {
-    {"upsert keeps them, in the same run or a later one",
-     ALL_LANES,
-     {WITH_LARGE("")},
-     {
-         START,
-         LOAD_COPY,
-         RENAME(1, "asp"),
-         WRITE("INSERT INTO items VALUES (2, 'bee', '<b>')"),
-         RENAME(2, "bat"),
-         LOAD_LARGE("1,asp,<a>; 2,bat,<b>"),
-         WRITE("UPDATE items SET cell = '<b>' WHERE id = 1"),
-         RENAME(1, "ape"),
-         IN_SOURCE("UPDATE items SET cell = NULL WHERE id = 2"),
-         LOAD_LARGE("1,ape,<b>; 2,bat,NULL"),
-     }},
-    {"they follow a key that changes",
-     ALL_PAIRS,
-     {WITH_LARGE("")},
-     {
-         START,
-         WRITE("INSERT INTO items VALUES (2, 'bee', '<b>')"),
-         LOAD_COPY,
-         REKEY(1, 0),
-         REKEY(2, 1),
-         REKEY(0, 2),
-         RENAME(2, "asp"),
-         LOAD_LARGE("1,bee,<b>; 2,asp,<a>"),
-     }},
-    {"a soft delete keeps them",
-     EACH_ENGINE,
-     {WITH_LARGE(",is_deleted"), .deletes = INCLOAD_DELETES_SOFT},
-     {START, FOLLOWS, REKEY(1, 9), LOAD_LARGE("1,ant,<a>,1; 9,ant,<a>,0")}},
-    {"a trail has the value that each change kept",
-     ALL_PAIRS,
-     {WITH_LARGE(",incload_operation"), AUDIT_TRAIL},
-     {
-         START,
-         FOLLOWS,
-         RENAME(1, "asp"),
-         WRITE("UPDATE items SET cell = '<b>'"),
-         RENAME(1, "ape"),
-         LOAD_LARGE("1,ant,<a>,S; 1,asp,<a>,U; 1,asp,<b>,U; 1,ape,<b>,U"),
-         REKEY(1, 9),
-         FOLLOWS,
-         TARGET_SAYS("SELECT length(cell), substr(cell, 1, 1) FROM loaded WHERE id = 9", "5000,b"),
-     }},
-    {"history keeps them",
-     ALL_PAIRS,
-     {WITH_LARGE(",valid_from,valid_to"), HISTORY(DELETES)},
-     {
-         START,
-         AT("@d1"),
-         FOLLOWS,
-         RENAME(1, "asp"),
-         AT("@d2"),
-         FOLLOWS,
-         REKEY(1, 9),
-         AT("@d3"),
-         LOAD_LARGE("1,ant,<a>,@d1,@d2; 1,asp,<a>,@d2,@d3; 9,asp,<a>,@d3,@end"),
-     }},
-    {"a row that enters the filter brings one that the target never had",
-     EACH_ENGINE,
-     {WITH_LARGE(""), .filter = "name <> 'ant'"},
-     {START, LOAD(""), RENAME(1, "asp"), LOAD_LARGE("1,asp,<a>")}},
-    {"a filter on one still holds",
-     EACH_ENGINE,
-     {WITH_LARGE(""), .filter = "cell LIKE 'a%'"},
-     {START, LOAD_COPY, RENAME(1, "asp"), LOAD_LARGE("1,asp,<a>")}},
-};
-
 void add_slot_tests(void)
 {
     add_group_by(BY_LOG, (group){GROUP("slots", slots)});
     add_group((group){GROUP("slots", other_engines)});
-    add_group_by(BY_LOG, (group){GROUP("large values", large_values)});
 }
