@@ -86,7 +86,8 @@ static bool servers_hash_alike(const il_transfer *transfer, const il_select *hel
                                const incload_db *target)
 {
     il_sql sql = il_db_sql(transfer->cx, transfer->source);
-    if (transfer->feed || transfer->filter_count || !il_sql_has(&sql, "row_digest") ||
+    if (!il_ok(sql.cx) || transfer->feed || transfer->filter_count ||
+        !il_sql_has(&sql, "row_digest") ||
         memcmp(sql.syntax->macros, target->session.syntax.macros, sizeof sql.syntax->macros) != 0)
         return false;
     for (size_t i = 0; i < held->columns.count; i++)
