@@ -6,10 +6,17 @@
 
 #include <stdlib.h>
 
+static bool check_notation(il_context *cx, const char *batch)
+{
+    return il_notation_of(batch) != IL_NOTATION_NONE ||
+           il_fail(cx, INCLOAD_ERROR_USAGE,
+                   "the batch '%s' is neither a number nor a date with the year first", batch);
+}
+
 static bool open(il_reading *reading)
 {
     reading->cursor = il_origin_column(reading->origin, reading->capture->column, "batch");
-    return reading->cursor != NULL;
+    return reading->cursor && (!reading->batch || check_notation(reading->cx, reading->batch));
 }
 
 static il_sql scope_of(il_reading *reading)
@@ -104,11 +111,8 @@ static const char *condition_for(il_reading *reading, const char *batch)
     const il_type *type = &reading->cursor->type;
     il_notation kind = il_notation_of(batch);
     il_moment day;
-    if (kind == IL_NOTATION_NONE) {
-        il_record(sql.cx, INCLOAD_ERROR_USAGE,
-                  "the batch '%s' is neither a number nor a date with the year first", batch);
+    if (!check_notation(sql.cx, batch))
         return NULL;
-    }
     if (il_type_is_spelled_freely(type))
         return text_condition(reading, &sql, batch, kind);
     bool is_day = kind == IL_NOTATION_DAY && il_moment_parse_day(&day, batch);

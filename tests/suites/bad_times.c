@@ -65,7 +65,7 @@ static const scenario scenarios[] = {
          REFUSES(ANY_FAILURE, "+25:99", OVERWRITE, .last = "1", .zone = "+25:99"),
          AT("2020-02-30"),
          REFUSES(ANY_FAILURE, "2020-02-30", HISTORY(FULL)),
-         REFUSES(ANY_FAILURE, "2020-02-30", .batch = "day"),
+         REFUSES(INCLOAD_ERROR_USAGE, "2020-02-30|nor a date", .batch = "day"),
          AT("01/02/2020"),
          REFUSES(ANY_FAILURE, "01/02/2020", HISTORY(FULL)),
          AT("@d1' OR '1' = '1"),
