@@ -145,8 +145,7 @@ const il_macro il_mysql_changes[] = {
     {"on_update",
      "BEGIN $declare_time; DECLARE incload_names LONGTEXT CHARACTER SET utf8mb4"
      " DEFAULT SUBSTR(CONCAT($published[IF($differs(OLD.#, NEW.#), $expr, '')]), 2);"
-     " IF incload_names <> '' AND ($was_ignored) THEN DO 0;"
-     "$keyless[ ELSEIF incload_names <> '' AND ($is_doubtful) THEN $record_mark('R');][]"
+     " $judge IF incload_names <> '' AND $was_ignored THEN DO 0;"
      " ELSEIF false$identity[ OR $differs(OLD.#, NEW.#)][]"
      " THEN $record(OLD, 'D'); $record(NEW, 'I');"
      " ELSEIF incload_names <> '' THEN"
@@ -179,12 +178,19 @@ const il_macro il_mysql_changes[] = {
      NULL},
     {"hurdle_changes", "($hurdle[NOT ($exact_text(OLD.#) <=> $exact_text(NEW.#))][ OR ])", NULL},
     {"has_no_null", "($hurdle[$1.# IS NOT NULL][ AND ])", NULL},
-    /* The new row is sought without a lock, as a writer always sees its own. */
-    {"is_not_unique",
-     "$hurdle_changes AND IF($has_no_null(OLD), $row_remains,"
-     " $has_no_null(NEW) AND NOT EXISTS ($find_row(=, NEW)))",
+    {"judge_update",
+     "DECLARE incload_ignored BOOL DEFAULT false; IF incload_names <> '' THEN $searches"
+     " IF incload_ignored $ignored THEN SET incload_ignored = true;"
+     " ELSEIF false $doubtful THEN SET incload_ignored = true; $record_mark('R'); END IF; END IF;",
      NULL},
-    {"has_no_partition", "$hurdle_changes AND NOT EXISTS ($find_row(<=>, NEW))", NULL},
+    /* Only a SELECT statement reads without locking gaps, which would stop other writers. It may
+     * see an old snapshot, but always the writer's own row. */
+    {"seek", "IF $hurdle_changes AND $1 THEN SELECT $2 OR $3 INTO $2; END IF;", NULL},
+    {"seek_in_index", "$seek($has_no_null(NEW), incload_ignored, NOT EXISTS ($find_row(=, NEW)))",
+     NULL},
+    {"seek_in_partition", "$seek(true, incload_ignored, NOT EXISTS ($find_row(<=>, NEW)))", NULL},
+    {"was_not_unique", "$memo AND $hurdle_changes AND $has_no_null(OLD) AND $row_remains", NULL},
+    {"may_have_twin", "$memo AND $hurdle_changes AND NOT $has_no_null(OLD)", NULL},
     {"has_no_parent",
      "@@foreign_key_checks AND $hurdle_changes AND $has_no_null(NEW) AND NOT EXISTS (SELECT 1"
      " FROM $parent incload_p WHERE $hurdle[incload_p.$expr = NEW.#][ AND ] LOCK IN SHARE MODE)",
@@ -193,10 +199,11 @@ const il_macro il_mysql_changes[] = {
     {"may_be_held", "$hurdle_changes AND $row_remains", NULL},
     /* Afterwards, a twin that was in the way could not be told from the new row. */
     {"note_taken",
-     "CREATE TRIGGER $trigger_d_name BEFORE UPDATE ON $table $guarded(SET $memo = $taken)", NULL},
-    {"is_taken",
-     "NOT $has_no_null(OLD) AND $hurdle_changes"
-     " AND EXISTS (SELECT 1 FROM $table incload_t WHERE $hurdle[incload_t.# = NEW.#][ AND ])",
+     "CREATE TRIGGER $trigger_d_name BEFORE UPDATE ON $table $guarded(BEGIN SET $memo = false; $taken END)",
+     NULL},
+    {"seek_taken",
+     "$seek($has_no_null(NEW), $memo,"
+     " EXISTS (SELECT 1 FROM $table incload_t WHERE $hurdle[incload_t.# = NEW.#][ AND ]))",
      NULL},
     {"cascade_trigger",
      "CREATE TRIGGER $trigger BEFORE $event ON $parent"

@@ -7,32 +7,34 @@
 
 enum { KIND, NAME, COLUMN };
 
-/* Conditions, each a list of alternatives. */
-typedef struct verdicts {
-    const char *ignored;
+typedef struct checks {
+    const char *taken;    /* statements before the update */
+    const char *searches; /* and after it, for the new row */
+    const char *ignored;  /* conditions, each after an OR */
     const char *doubtful;
-    const char *taken;
-} verdicts;
+} checks;
 
-static void add_alternative(const il_sql *sql, const char **condition, const char *template)
+static void add(const il_sql *sql, const char **text, const char *template)
 {
-    *condition = il_join(sql->cx, *condition, " OR ", il_expand(sql, template));
+    *text = il_join(sql->cx, *text, " ", il_expand(sql, template));
 }
 
-static void add_hurdle(const il_sql *sql, const char *kind, verdicts *v)
+static void add_hurdle(const il_sql *sql, const char *kind, checks *c)
 {
     if (il_same_text(kind, "unique")) {
-        add_alternative(sql, &v->ignored, "$is_not_unique");
-        add_alternative(sql, &v->taken, "$is_taken");
+        add(sql, &c->taken, "$seek_taken");
+        add(sql, &c->searches, "$seek_in_index");
+        add(sql, &c->ignored, "OR $was_not_unique");
+        add(sql, &c->doubtful, "OR $may_have_twin");
     } else if (il_same_text(kind, "partition")) {
-        add_alternative(sql, &v->ignored, "$has_no_partition");
+        add(sql, &c->searches, "$seek_in_partition");
     } else {
-        add_alternative(sql, &v->doubtful,
-                        il_same_text(kind, "referred") ? "$may_be_held" : "$row_remains");
+        add(sql, &c->doubtful,
+            il_same_text(kind, "referred") ? "OR $may_be_held" : "OR $row_remains");
     }
 }
 
-static void add_own_hurdles(const il_recorder *recorder, il_sql *sql, verdicts *v)
+static void add_own_hurdles(const il_recorder *recorder, il_sql *sql, checks *c)
 {
     il_columns hurdle = {0};
     il_rows rows;
@@ -45,34 +47,38 @@ static void add_own_hurdles(const il_recorder *recorder, il_sql *sql, verdicts *
         if (il_same_text(il_rows_at(&rows, row, NAME), il_rows_at(&rows, row + 1, NAME)))
             continue;
         il_let_list(sql, "hurdle", hurdle);
-        add_hurdle(sql, il_rows_at(&rows, row, KIND), v);
+        add_hurdle(sql, il_rows_at(&rows, row, KIND), c);
         hurdle = (il_columns){0};
     }
 }
 
 void il_hurdles_script(const il_recorder *recorder, il_sql *sql, il_script *triggers)
 {
-    if (recorder->key.count) {
-        il_let_list(sql, "hurdle", recorder->key);
-        il_let_template(sql, "was_ignored", "$row_remains");
+    il_let(sql, "judge", "");
+    il_let_list(sql, "hurdle", recorder->key);
+    il_let_template(sql, "was_ignored", recorder->key.count ? "$row_remains" : "false");
+    if (recorder->key.count)
         return;
-    }
     il_sql scope = il_sql_within(sql);
-    verdicts v = {"false", "false", NULL};
+    checks c = {0};
     il_let(&scope, "memo",
            il_format(sql->cx, "%s_taken", il_trigger_memo(recorder, &recorder->table)));
-    add_own_hurdles(recorder, &scope, &v);
+    add_own_hurdles(recorder, &scope, &c);
     for (const il_reference *reference = il_table_references(sql, &recorder->table); reference;
          reference = reference->next) {
         il_let(&scope, "parent", reference->parent.sql);
         il_let_list(&scope, "hurdle", reference->columns);
-        add_alternative(&scope, &v.ignored, "$has_no_parent");
+        add(&scope, &c.ignored, "OR $has_no_parent");
     }
-    if (v.taken) {
-        il_let(&scope, "taken", v.taken);
+    if (c.taken) {
+        il_let(&scope, "taken", c.taken);
         il_script_add(triggers, &scope, "$note_taken");
-        add_alternative(&scope, &v.doubtful, "$memo");
     }
-    il_let(sql, "was_ignored", v.ignored);
-    il_let(sql, "is_doubtful", v.doubtful);
+    if (!c.searches && !c.ignored && !c.doubtful)
+        return;
+    il_let(&scope, "searches", c.searches ? c.searches : "");
+    il_let(&scope, "ignored", c.ignored ? c.ignored : "");
+    il_let(&scope, "doubtful", c.doubtful ? c.doubtful : "");
+    il_let(sql, "judge", il_expand(&scope, "$judge_update"));
+    il_let(sql, "was_ignored", "incload_ignored");
 }

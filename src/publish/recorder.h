@@ -88,7 +88,7 @@ void il_retype_script(const il_sql *sql, const il_column *was, const il_column *
 
 /* ---- hurdles.c ---- */
 
-/* Binds $was_ignored, and for a table without a key also $is_doubtful. */
+/* Binds the condition $was_ignored, and the statements $judge that must come before it. */
 void il_hurdles_script(const il_recorder *recorder, il_sql *sql, il_script *triggers);
 
 /* ---- late_values.c ---- */

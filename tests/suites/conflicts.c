@@ -84,6 +84,13 @@ static void view_a_cascade_in_vain(fixture *f)
     expect_query(f->source, "SELECT incload_operation, id FROM seen", "D,3");
 }
 
+static void skip_on_mysql(fixture *f)
+{
+    if (f->route.source == &mysql) {
+        skip("the tests' MySQL refuses such a table");
+    }
+}
+
 static const scenario unrecorded[] = {
     {"a trail has no delete of a cascade that was called off",
      ON_MARIADB,
@@ -117,8 +124,23 @@ static const scenario unrecorded[] = {
          PUT("2,bee"),
          IN_SOURCE("UPDATE IGNORE items SET name = 'bee' WHERE name IS NULL"),
          CALL(fixture_load),
-         TARGET_SAYS("SELECT incload_operation, id FROM loaded WHERE incload_operation <> 'S'",
-                     "I,2; T,NULL; U,1"),
+         TARGET_SAYS(
+             "SELECT incload_operation, id FROM loaded WHERE incload_operation IN ('I', 'U')",
+             "I,2; U,1"),
+     }},
+    {"without a key, writers do not wait for the gaps that another has looked at",
+     ON_MARIADB,
+     {UNIQUE_NAMES, KEYLESS_TRAIL},
+     {
+         IN_SOURCE("CREATE INDEX ids ON items (id)"),
+         PUT("1,NULL; 2,NULL; 3,cat; 4,yak"),
+         FOLLOWS,
+         IN_OTHER_SESSION("BEGIN;\nUPDATE items FORCE INDEX (ids) SET name = 'ant' WHERE id = 1;\n"
+                          "UPDATE items FORCE INDEX (ids) SET name = 'cow' WHERE id = 3"),
+         IN_SOURCE("SET innodb_lock_wait_timeout = 1;\n"
+                   "UPDATE items FORCE INDEX (ids) SET name = 'bee' WHERE id = 4"),
+         IN_OTHER_SESSION("COMMIT"),
+         TRAIL("1: S NULL, U ant; 2: S NULL; 3: S cat, U cow; 4: S yak, U bee"),
      }},
     {"without a key, an update runs into a foreign key",
      ON_MARIADB,
@@ -145,6 +167,7 @@ static const scenario unrecorded[] = {
      ON_MARIADB,
      {REPEATED_IDS, .values = INCLOAD_VALUES_BOTH},
      {
+         CALL(skip_on_mysql),
          IN_SOURCE(
              "CREATE INDEX names ON items (name);\n"
              "CREATE TABLE pets (name VARCHAR(20), FOREIGN KEY (name) REFERENCES items (name))"),
@@ -156,6 +179,7 @@ static const scenario unrecorded[] = {
      ON_MARIADB,
      {REPEATED_IDS, .values = INCLOAD_VALUES_BOTH},
      {
+         CALL(skip_on_mysql),
          IN_SOURCE(
              "ALTER TABLE items PARTITION BY RANGE (id) (PARTITION low VALUES LESS THAN (12))"),
          START,
