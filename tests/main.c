@@ -29,6 +29,7 @@ int main(int argc, char **argv)
     add_page_tests();
     add_binary_copy_tests();
     add_first_load_tests();
+    add_attached_tests();
     add_sample_tests();
     add_history_tests();
     add_interval_tests();

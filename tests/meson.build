@@ -36,6 +36,7 @@ suite = executable(
   'support/text.c',
   'support/watchdog.c',
   'suites/alterations.c',
+  'suites/attached.c',
   'suites/audits.c',
   'suites/bad_input.c',
   'suites/bad_times.c',

@@ -33,11 +33,12 @@ static const char *table_ddl_with(const il_sql *sql, const il_table *table, cons
     il_let(&scope, "definitions", il_definitions(sql, table->columns));
     il_let_list(&scope, "primary", table->key);
     il_let_template(&scope, "key", table->key.count ? ", PRIMARY KEY ($primary)" : "");
+    il_let_template(&scope, "lacking", table->key.count ? "" : "$without_key");
     il_let_template(&scope, "room", table->is_updated ? "$room_for_updates" : "");
     il_let_template(&scope, "if_target", table->is_target ? "$1" : "");
     return il_expand(&scope,
                      "CREATE TABLE $table ($definitions$key$clause$if_target($note_inside))"
-                     "$table_options$if_target($note_after)$room");
+                     "$table_options$if_target($note_after)$room$lacking");
 }
 
 const char *il_table_ddl(const il_sql *sql, const il_table *table)

@@ -196,6 +196,9 @@ static const il_macro macros[] = {
     {"widen", "ALTER TABLE $table ALTER # TYPE $type", NULL},
     /* The loads of other partitions may be adding it too. */
     {"add_column", "ALTER TABLE $1 ADD IF NOT EXISTS $2", NULL},
+    /* Else no row can be changed in a database that publishes all its tables. */
+    {"without_key", "; ALTER TABLE $table REPLICA IDENTITY FULL", NULL},
+    {"with_key", ", REPLICA IDENTITY DEFAULT", NULL},
     {"note_table", "COMMENT ON TABLE $target IS 'Made by libincload'", NULL},
     {"is_noted",
      "SELECT strpos(obj_description($relation::regclass, 'pg_class'), 'Made by libincload')", NULL},

@@ -3,7 +3,8 @@
 
 static const il_macro macros[] = {
     {"differs", "$exact($1) IS NOT $exact($2)", NULL},
-    {"are_identical", "($columns[$exact($1.#)]) IS ($columns[$exact($2.#)])", NULL},
+    /* The plus has the second row's values converted as storing them in the first would. */
+    {"are_identical", "($columns[$exact($1.#)]) IS ($columns[$exact(+$2.#)])", NULL},
     /* Numbers sort before all text. The dashes and the space keep these bounds from being read as
      * numbers; the last range has the days and months that start with a 2. */
     {"stamp_hint",
@@ -28,10 +29,14 @@ static const il_macro macros[] = {
     /* That UPDATE first copies every joined row aside. */
     {"upsert", "$insert ON CONFLICT DO UPDATE SET $values[# = $s.#] WHERE $has_changed", NULL},
     {"upsert_alias", "excluded", NULL},
-    /* A trigger would fire for the wrong event, and another unique index pick the wrong row. */
+    /* A trigger would fire for the wrong event, and another index or collation pick the wrong row.
+     */
     {"takes_upserts",
      "SELECT type = 'table' AND lower(name) <> 'excluded'"
-     "   AND NOT EXISTS (SELECT 1 FROM pragma_index_list(t.name, t.schema) WHERE \"unique\" AND origin <> 'pk')"
+     "   AND NOT EXISTS (SELECT 1 FROM pragma_index_list(t.name, t.schema) i,"
+     "                                 pragma_index_xinfo(i.name, t.schema) x"
+     "                    WHERE i.\"unique\" AND x.key"
+     "                      AND (i.origin <> 'pk' OR upper(x.coll) <> 'BINARY'))"
      "   AND NOT EXISTS (SELECT 1 FROM (SELECT * FROM $schema.sqlite_master UNION ALL SELECT * FROM sqlite_temp_master) m"
      "                    WHERE m.type = 'trigger' AND m.tbl_name = t.name COLLATE NOCASE)"
      "  FROM pragma_table_list($table_name) t WHERE schema = $schema_name",

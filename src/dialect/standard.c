@@ -214,6 +214,9 @@ const il_macro il_standard_macros[] = {
     {"note_after", "", NULL},
     {"table_options", "", NULL},
     {"room_for_updates", "", NULL},
+    /* After CREATE TABLE, if it has no key; and after ADD PRIMARY KEY, to undo that. */
+    {"without_key", "", NULL},
+    {"with_key", "", NULL},
     {"change_type", "ALTER TABLE $1 ALTER COLUMN # SET DATA TYPE $type", NULL},
     {"widen", "$change_type($table)", NULL},
     /* An empty table $shadow that is like $table. */

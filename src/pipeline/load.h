@@ -84,7 +84,7 @@ bool il_load_extract(il_load *load);
 
 /* ---- attach.c ---- */
 
-bool il_load_can_attach(const il_load *load);
+bool il_load_can_attach(il_load *load);
 /* Just before the source's snapshot is taken. */
 bool il_load_attach(il_load *load);
 /* Points the transfer at the attached file, if that has the snapshot's rows. */

@@ -92,6 +92,8 @@ static void make_way_for_host(il_load *load, incload_step done)
         load->merge.may_promote = false;
     if (done == INCLOAD_STEP_EXTRACT && stage->residence == IL_IN_TARGET)
         il_draft_demote(stage);
+    if (done == INCLOAD_STEP_EXTRACT)
+        il_stage_index(stage);
 }
 
 void il_load_expect_host_sql(il_load *load, const char *statement, incload_step done)

@@ -39,7 +39,9 @@ bool il_merge_study_stage(il_merge *merge)
     learn_habits(merge);
     il_exec_if_known(&merge->sql, "$tune_merge");
     il_stage *stage = &merge->stages[IL_STAGE];
-    if (stage->is_indexed_late && !(merge->target->is_empty && il_merge_has_distinct_keys(merge)))
+    bool is_only_copied = merge->target->is_empty && il_merge_has_distinct_keys(merge) &&
+                          (merge->starts_over || !merge->ledger.columns.count);
+    if (!is_only_copied)
         il_stage_index(stage);
     return merge->target->is_empty ? il_ok(merge->sql.cx) : il_analyze(merge, stage);
 }

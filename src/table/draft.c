@@ -174,7 +174,7 @@ static bool complete(il_stage *stage, il_sql *sql)
         if (!add_constant(stage, sql, constant))
             return false;
     if (target->table.key.count &&
-        !il_exec(sql, "ALTER TABLE $target ADD PRIMARY KEY ($primary)")) {
+        !il_exec(sql, "ALTER TABLE $target ADD PRIMARY KEY ($primary)$with_key")) {
         if (!stage->draft.extras.count && il_failed_with(sql->cx, INCLOAD_ERROR_DATA) &&
             il_forgive_refusal(sql->cx) && il_exec(sql, "$undo"))
             il_draft_give_up(stage);

@@ -67,15 +67,16 @@ static bool create_temporary(il_stage *stage, il_sql *sql)
     il_let_list(sql, "indexed", stage->indexed);
     il_let_list(sql, "first_indexed", (il_columns){stage->indexed.at, stage->indexed.count > 0});
     stage->residence = il_exec(sql, "$create_temporary") ? IL_TEMPORARY : IL_NOT_MADE;
+    stage->lacks_index = stage->indexed.count && il_sql_has(sql, "index_temporary");
     return stage->is_indexed_late ? il_ok(sql->cx) : il_stage_index(stage);
 }
 
 bool il_stage_index(il_stage *stage)
 {
     il_sql sql = scope_of(stage, stage->target->sql.cx);
-    if (stage->residence == IL_TEMPORARY && stage->indexed.count &&
-        il_sql_has(&sql, "index_temporary"))
+    if (stage->lacks_index)
         il_exec_text(&sql, il_index_ddl(&sql, &stage->table, stage->indexed, "$index_temporary"));
+    stage->lacks_index = false;
     return il_ok(sql.cx);
 }
 

@@ -32,6 +32,7 @@ typedef struct il_stage {
     il_residence residence;
     il_draft draft;
     bool is_indexed_late; /* by il_stage_index, where that is a statement of its own */
+    bool lacks_index;
     bool is_scattered;
     uint64_t rows;
 } il_stage;

@@ -69,7 +69,7 @@ static const scenario scenarios[] = {
          AT("01/02/2020"),
          REFUSES(ANY_FAILURE, "01/02/2020", HISTORY(FULL)),
          AT("@d1' OR '1' = '1"),
-         REFUSES(INCLOAD_ERROR_USAGE, "not a date", .batch = "day"),
+         REFUSES(INCLOAD_ERROR_USAGE, "nor a date", .batch = "day"),
      }},
     {"a time that the table cannot hold, or a NULL key",
      BOTH_DIALECTS,

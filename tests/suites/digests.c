@@ -25,12 +25,15 @@ static void step_load_staging(fixture *f, const step *self)
 /* The run that creates a target need not leave digests. */
 #define LOAD_TWICE LOAD_COPY, LOAD_NOTHING
 
+/* A file that is attached has its rows compared, and gets no digests. */
+#define NOT_ATTACHED .rollback_journal = true
+
 #define REPLACING .algorithm = INCLOAD_REPLACE
 
 static const scenario scenarios[] = {
     {"upsert stages only what changed",
      ALL_PAIRS | GENERIC | PLAIN_ODBC,
-     {.columns = "a VARCHAR(9), b VARCHAR(9)"},
+     {.columns = "a VARCHAR(9), b VARCHAR(9)", NOT_ATTACHED},
      {
          INSERT("1,same,same; 2,ab,c; 3,NULL,x; 4,NULL,NULL; 5,x,y"),
          LOAD_TWICE,
@@ -41,7 +44,7 @@ static const scenario scenarios[] = {
      }},
     {"replace, over many blocks and in another process",
      BOTH_DIALECTS,
-     {REPLACING},
+     {REPLACING, NOT_ATTACHED},
      {
          FILL(12000, "n, 'row ' || n"),
          LOAD_TWICE,
@@ -57,7 +60,7 @@ static const scenario scenarios[] = {
      {GIVEN("@d1", "1,a; 2,a"), OFFER("@d2", "1,a; 2,b"), LOAD_STAGING("2")}},
     {"history stages only what changed",
      ALL_PAIRS | GENERIC | PLAIN_ODBC,
-     {HISTORY(FULL)},
+     {HISTORY(FULL), NOT_ATTACHED},
      {
          GIVEN("@d1", "1,a; 2,a"),
          GIVEN("@d1", "1,a; 2,a"),

@@ -2,6 +2,7 @@
 #include "suites.h"
 
 #include "build.h"
+#include "support/administration.h"
 #include "support/changes.h"
 #include "support/host.h"
 #include "support/processes.h"
@@ -272,13 +273,10 @@ static void ask_for_no_connection(fixture *f)
                    "source connections");
 }
 
-static void commit_to_the_file_after_its_snapshot(fixture *f)
+static void publish_all_of_the_target(fixture *f)
 {
-    incload_run *run = new_run(fixture_pipeline(f));
-    run_through(run, INCLOAD_STEP_BEGIN);
-    rows_insert(f->source, "items", "2,late");
-    expect_success(run_on_after(run, INCLOAD_STEP_BEGIN));
-    f->report = incload_run_get_report(run, f->pipeline);
+    database_keep_free_of_slots(f->target);
+    database_run(f->target, "CREATE PUBLICATION everything FOR ALL TABLES");
 }
 
 static void renumber_a_staged_row(fixture *f)
@@ -304,27 +302,17 @@ static const scenario scenarios[] = {
      {.algorithm = INCLOAD_REPLACE},
      {MANY, CALL(read_over_three_connections), LOAD_COPY}},
     {"a pipeline needs a reader", EACH_ENGINE | TO_SQLITE, DEFAULTS, {CALL(ask_for_no_connection)}},
-    {"an attached file is read in the run's snapshot",
-     EACH_ENGINE | TO_SQLITE,
-     {.algorithm = INCLOAD_REPLACE},
-     {INSERT("1,ant"), CALL(commit_to_the_file_after_its_snapshot), LANE("attach"),
-      TARGET_HOLDS("1,ant"), LOAD_COPY}},
-    {"a file that cannot be attached",
-     EACH_ENGINE | TO_SQLITE,
-     {.algorithm = INCLOAD_REPLACE},
-     {IN_SOURCE("CREATE VIEW names AS SELECT name FROM main.items"), INSERT("1,ant"), LOAD_COPY}},
-    {"later loads attach a file only if that holds up no writer",
-     EACH_ENGINE | TO_SQLITE,
-     {.cursor = "stamp"},
-     {IN_SOURCE("PRAGMA journal_mode = DELETE"), INSERT("1,ant,@d1 00:00:00"), LOAD_COPY,
-      LANE("attach"), INSERT("2,bee,@d2 00:00:00"), LOAD_COPY,
-      LANE(HAVE_SQLITE ? "sqlite" : "odbc"), IN_SOURCE("PRAGMA journal_mode = WAL"),
-      INSERT("3,cat,@d3 00:00:00"), LOAD_COPY, LANE("attach")}},
     {"flagged rows are left out",
      ALL_LANES,
      {FLAGGED},
      {INSERT("1,ant,I; 2,bee,D"), LOAD("1,ant,I"), COUNTS("read 2, inserted 1, deleted 0"),
       TARGET_KEY("id")}},
+    {"also where the database publishes all its tables",
+     EACH_ENGINE | TO_POSTGRES,
+     {FLAGGED},
+     {CALL(publish_all_of_the_target), INSERT("1,ant,I; 2,bee,D"), LOAD("1,ant,I"),
+      SOURCE_BECOMES("1,asp,U"), LOAD("1,asp,U"),
+      TARGET_SAYS("SELECT relreplident FROM pg_class WHERE relname = 'loaded'", "d")}},
     {"history remembers them for a late row",
      ALL_LANES,
      {HISTORY(DELETES), FLAGGED},

@@ -124,13 +124,6 @@ static void lock_the_source(fixture *f)
     database_run(holder, lock);
 }
 
-static void let_writers_block_readers(fixture *f)
-{
-    if (f->route.source == &sqlite) {
-        database_run(f->source, "PRAGMA journal_mode = DELETE");
-    }
-}
-
 static void unlock(fixture *f)
 {
     (void)f;
@@ -269,9 +262,9 @@ static const scenario scenarios[] = {
       STOPPED(STATEMENT_TIMEOUT), CALL(unlock), LOAD_COPY}},
     {"waiting for the source",
      EACH_ENGINE,
-     DEFAULTS,
-     {CALL(let_writers_block_readers), A_FIRST_LOAD, RENAME(1, "asp"), CALL(lock_the_source),
-      STOPPED(CANCEL), CALL(unlock), LOAD_COPY}},
+     {.rollback_journal = true},
+     {A_FIRST_LOAD, RENAME(1, "asp"), CALL(lock_the_source), STOPPED(CANCEL), CALL(unlock),
+      LOAD_COPY}},
     {"a host whose rows never end",
      EACH_ENGINE,
      {.algorithm = INCLOAD_APPEND},

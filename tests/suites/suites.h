@@ -30,6 +30,7 @@ void add_lane_tests(void);
 void add_page_tests(void);
 void add_binary_copy_tests(void);
 void add_first_load_tests(void);
+void add_attached_tests(void);
 void add_sample_tests(void);
 void add_history_tests(void);
 void add_interval_tests(void);

@@ -56,7 +56,8 @@ void fixture_start(fixture *f, route taken, settings chosen)
     if (chosen.capture == BY_LOG) {
         database_keep_free_of_slots(f->source);
     }
-    if (taken.way == EACH_ENGINE) { /* so that SQLite's later loads take the attach lane too */
+    if (taken.way == EACH_ENGINE &&
+        !chosen.rollback_journal) { /* so that SQLite's later loads take the attach lane too */
         database_allow_writes_during_reads(f->source);
     }
     database_run(f->source, text_format("CREATE TABLE items (%s)", definition_of_items(&chosen)));

@@ -27,6 +27,7 @@ typedef struct settings {
     const char *definition; /* All of `items` instead, with no id added. */
 
     const char *table;
+    bool rollback_journal; /* A SQLite source is not put into WAL mode. */
     const char *query;
     const char *choose; /* "id,name=label" */
     const char *filter;
