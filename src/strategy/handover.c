@@ -1,9 +1,9 @@
 /* A value in another unique index of the target, which passes from one row to another. The index is
  * checked row by row, so the row that has the value must let go of it first. The dialect has:
  *
- *   list_unique          query: (index, column) for the unique indexes of $relation that are
- * checked at once, index by index; the column is NULL for an expression is_referred_to       query:
- * a row if a foreign key refers to its column $column_name */
+ *   list_unique     query: (index, column) for the unique indexes of $relation that are checked at
+ *                   once, index by index; the column is NULL for an expression
+ *   is_referred_to  query: a row if a foreign key refers to its column $column_name */
 #include "strategy/merge.h"
 
 /* Binds $givers($1): the staged rows $g that meet a condition, and whose row $t in the target gives
