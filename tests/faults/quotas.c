@@ -86,7 +86,7 @@ static void exhaust_the_hourly_quota(fixture *f)
 static const scenario scenarios[] = {
     {"the temporary folder is missing",
      EACH_ENGINE,
-     {.algorithm = INCLOAD_REPLACE},
+     {.algorithm = INCLOAD_REPLACE, .rollback_journal = true},
      {TWO_ROWS_LOADED, INSERT("1,cat"), CALL(lose_the_temporary_folder), RECOVERS}},
     /* A real one would take a file system of its own. */
     {"the server says halfway through the merge that its disk is full",
