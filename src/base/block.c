@@ -22,6 +22,21 @@ bool il_block_is_full(const il_block *block)
     return block->bytes.length >= BLOCK_BYTES || block->rows * block->columns >= BLOCK_CELLS;
 }
 
+void il_block_set(il_block *block, size_t row, size_t column, il_value value)
+{
+    il_cell *cell = il_block_cell(block, row, column);
+    if (value.length <= cell->length) {
+        memcpy(block->bytes.data + cell->offset, value.data, value.length);
+        block->bytes.data[cell->offset + value.length] = '\0';
+    } else {
+        cell->offset = block->bytes.length;
+        il_buffer_add(&block->bytes, value.data, value.length);
+        il_buffer_add_char(&block->bytes, '\0');
+    }
+    cell->length = (uint32_t)value.length;
+    cell->form = value.form;
+}
+
 void il_block_reset(il_block *block, size_t columns)
 {
     block->columns = columns;

@@ -79,20 +79,7 @@ static inline void il_block_move_row(il_block *block, size_t to, size_t from)
 }
 
 /* Replaces a value with one that lies outside the block. */
-static inline void il_block_set(il_block *block, size_t row, size_t column, il_value value)
-{
-    il_cell *cell = il_block_cell(block, row, column);
-    if (value.length <= cell->length) {
-        memcpy(block->bytes.data + cell->offset, value.data, value.length);
-        block->bytes.data[cell->offset + value.length] = '\0';
-    } else {
-        cell->offset = block->bytes.length;
-        il_buffer_add(&block->bytes, value.data, value.length);
-        il_buffer_add_char(&block->bytes, '\0');
-    }
-    cell->length = (uint32_t)value.length;
-    cell->form = value.form;
-}
+void il_block_set(il_block *block, size_t row, size_t column, il_value value);
 
 /* Empties the block for rows of this width, and keeps its memory. */
 void il_block_reset(il_block *block, size_t columns);

@@ -22,12 +22,12 @@ typedef struct settings {
     /* The table `items` has an id, which is its key unless keyless, and then these columns:
      * by default a name, and a stamp too if that is the cursor. */
     const char *columns;
+    bool rollback_journal; /* A SQLite source is not put into WAL mode. */
     bool keyless;
     bool unpublished;       /* A subscription leaves publishing to the test. */
     const char *definition; /* All of `items` instead, with no id added. */
 
     const char *table;
-    bool rollback_journal; /* A SQLite source is not put into WAL mode. */
     const char *query;
     const char *choose; /* "id,name=label" */
     const char *filter;
