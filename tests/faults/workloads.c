@@ -2,6 +2,7 @@
 
 #include "inbox.h"
 
+#include "support/administration.h"
 #include "support/changes.h"
 #include "support/queue.h"
 #include "support/shorthand.h"
@@ -110,6 +111,14 @@ static incload_status open_and_run_a_job(fixture *f)
     incload_db_free(to);
     incload_db_free(from);
     return status;
+}
+
+/* A later load attaches its source only if that holds up no writer. */
+static void let_writers_pass(fixture *f, int day)
+{
+    if (day == 0) {
+        database_allow_writes_during_reads(f->source);
+    }
 }
 
 static void load_in_ranges(fixture *f)
@@ -285,6 +294,9 @@ const workload workloads[] = {
      .calls = "DELETE"},
     {LOAD_BY("the log is uninstalled", EACH_ENGINE | FROM_POSTGRES, .capture = BY_LOG), UNINSTALLS,
      .calls = "DROP"},
+    {LOAD_BY("a snapshot is compared in an attached file", EACH_ENGINE | TO_SQLITE, OP_DELETES,
+             .delete_absent = true),
+     .prepare = let_writers_pass, .calls = "ATTACH"},
 };
 
 const size_t workload_count = COUNT_OF(workloads);
