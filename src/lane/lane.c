@@ -151,3 +151,14 @@ bool il_transfer_run(il_transfer *transfer)
     }
     return carried;
 }
+
+bool il_transfer_feed(const il_feed *feed, il_stage *stage)
+{
+    il_transfer transfer = {.cx = stage->target->sql.cx,
+                            .source = stage->target->db,
+                            .select = {.columns = feed->columns},
+                            .feed = feed,
+                            .stage = stage,
+                            .odbc_only = true};
+    return il_transfer_run(&transfer);
+}

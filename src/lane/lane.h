@@ -39,6 +39,8 @@ typedef struct il_transfer {
 /* Adds the rows to the stage, which is created if need be, through the fastest safe lane. */
 bool il_transfer_run(il_transfer *transfer);
 
+/* The same for rows that the library has at hand, with no filter. */
+bool il_transfer_feed(const il_feed *feed, il_stage *stage);
 /* The same for each of a plan's parts. */
 bool il_transfer_parts(il_transfer *transfer, il_part *parts);
 /* The same, for only the keys that the stage @p keys numbers from 1 in incload_place. */

@@ -227,13 +227,7 @@ bool il_rejects_stage_keys(il_rejects *rejects, il_stage *stage)
     IL_EACH (column, key)
         column->expr = column->name;
     il_feed feed = {.columns = key, .self = &rejects->keys, .read = read_keys};
-    il_transfer transfer = {.cx = target->sql.cx,
-                            .source = target->db,
-                            .select = {.columns = key},
-                            .feed = &feed,
-                            .stage = stage,
-                            .odbc_only = true};
-    return il_transfer_run(&transfer);
+    return il_transfer_feed(&feed, stage);
 }
 
 void il_rejects_close(il_rejects *rejects)

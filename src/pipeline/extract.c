@@ -53,25 +53,31 @@ static bool extract_unsifted(il_load *load, il_transfer *transfer)
     return il_exec(&sql, "DELETE FROM $stage") && il_transfer_run(transfer);
 }
 
-/* Digests tell how many keys are gone, but not which. */
+/* Digests tell how many keys are gone, but not which, unless they are numbers. */
+static bool list_keys(il_load *load, const il_transfer *transfer)
+{
+    il_merge *merge = &load->merge;
+    il_stage *listed = &merge->stages[IL_KEYS];
+    il_select keys = transfer->select;
+    keys.columns = il_columns_among(load->cx, keys.columns, merge->key);
+    il_transfer of_keys = il_load_transfer(load, listed, keys);
+    if (!(load->sieve.gone ? il_sieve_stage_gone(&load->sieve, listed) : il_transfer_run(&of_keys)))
+        return false;
+    *(load->sieve.gone ? &merge->gone_keys : &merge->all_read) = listed->table.sql;
+    return il_analyze(merge, listed);
+}
+
 static bool finish_sifting(il_load *load, il_transfer *transfer)
 {
     il_merge *merge = &load->merge;
     if (!il_sieve_finish(&load->sieve))
         return false;
-    if (load->sieve.saw_twice)
+    if (load->sieve.is_void)
         return extract_unsifted(load, transfer);
     merge->spared = transfer->rows_read - transfer->stage->rows;
     merge->has_every_key = merge->spared && !load->sieve.unseen;
-    if (!merge->spared || merge->has_every_key || !(merge->prunes || merge->is_snapshot))
-        return true;
-    il_select keys = transfer->select;
-    keys.columns = il_columns_among(load->cx, keys.columns, merge->key);
-    il_transfer of_keys = il_load_transfer(load, &merge->stages[IL_KEYS], keys);
-    if (!il_transfer_run(&of_keys))
-        return false;
-    merge->all_read = of_keys.stage->table.sql;
-    return il_analyze(merge, of_keys.stage);
+    return !merge->spared || merge->has_every_key || !(merge->prunes || merge->is_snapshot) ||
+           list_keys(load, transfer);
 }
 
 /* Each look-up scans a source that has no index, and cannot find a key that was respelled. */

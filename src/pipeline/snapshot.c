@@ -59,7 +59,7 @@ static const char *describe(il_load *load, const il_select *select, il_tally tar
                                                         loaded->type.size, loaded->type.scale)
                                             : ""));
     }
-    return il_format(cx, "1 %s %s", il_digest_text(cx, il_buffer_finish(cx, &text)),
+    return il_format(cx, "2 %s %s", il_digest_text(cx, il_buffer_finish(cx, &text)),
                      il_tally_text(cx, target_rows));
 }
 

@@ -27,12 +27,20 @@ static bool stage_absent_keys(il_merge *merge, const char *live)
     if (merge->has_every_key)
         return il_ok(cx);
     il_let_template(&scope, "present", live);
-    il_let(&scope, "listed", merge->spared ? merge->all_read : il_expand(&scope, "$stage"));
     il_let_list(&scope, "carried",
                 il_columns_plus(cx, merge->key, il_columns_minus(cx, merge->sequence, merge->key)));
-    return stage_keys(merge, &scope,
-                      "$target WHERE $slice AND $present AND $key[$target.# IS NOT NULL][ AND ]"
-                      " AND $unlisted($listed, $target) AND $is_not_kept($target)",
+    il_let_template(
+        &scope, "is_held",
+        "$slice AND $present AND $key[$target.# IS NOT NULL][ AND ] AND $is_not_kept($target)");
+    if (merge->gone_keys) {
+        il_let(&scope, "gone", merge->gone_keys);
+        return stage_keys(merge, &scope,
+                          "(SELECT $carried[$target.#] FROM $gone $s JOIN $target"
+                          " ON $key[$target.# = $s.#][ AND ] WHERE $is_held) gone",
+                          IL_ABSENT);
+    }
+    il_let(&scope, "listed", merge->spared ? merge->all_read : il_expand(&scope, "$stage"));
+    return stage_keys(merge, &scope, "$target WHERE $is_held AND $unlisted($listed, $target)",
                       IL_ABSENT);
 }
 

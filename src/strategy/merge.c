@@ -163,20 +163,26 @@ il_select il_merge_select(il_merge *merge)
 }
 
 /* A keyed draft's refusals would be taken for bad rows. And the target's key would not show that a
- * delete, or a row of another time, shares its key with a row. */
+ * delete, or a row of another time, shares its key with a row. The order of the host's rows matters
+ * only if a key comes twice, which it does show. */
 bool il_merge_offer_draft(il_merge *merge, bool hidden)
 {
+    il_context *cx = merge->sql.cx;
     il_target *target = merge->target;
+    il_stage *stage = &merge->stages[IL_STAGE];
     il_column operation = il_operation_column(&merge->sql);
-    il_columns extras = il_columns_plus(merge->sql.cx, merge->also_read,
+    il_columns extras = il_columns_plus(cx, merge->also_read,
                                         il_columns_of(merge->reads_operations ? &operation : NULL));
     bool is_keyed = il_draft_needs_target(target);
+    bool is_ordered = merge->plan->ordered;
     if (!merge->may_promote ||
         (extras.count && !(merge->adopts_extras && il_merge_has_distinct_keys(merge))) ||
-        merge->plan->ordered || merge->comparison || target->is_virtual ||
-        (is_keyed && merge->rejects) ||
-        !il_draft_offer(&merge->stages[IL_STAGE], merge->first_values, extras, hidden))
-        return il_ok(merge->sql.cx);
+        (is_ordered && il_origin_is_followed(merge->origin)) || merge->comparison ||
+        target->is_virtual || (is_keyed && merge->rejects) ||
+        !il_draft_offer(stage, merge->first_values, is_ordered ? merge->of_changes : extras,
+                        hidden))
+        return il_ok(cx);
+    stage->draft.is_proven = extras.count > 0;
     return !is_keyed || hidden || !target->db->session.facts.transactional_ddl ||
            il_merge_build(merge);
 }

@@ -23,8 +23,8 @@ typedef struct il_kernel {
     bool (*apply)(il_merge *merge);
     bool (*finish)(il_merge *merge); /* deletes the rest */
 
-    /* In place of those steps, once a draft has become the target; or just before, if it has
-     * extras. */
+    /* In place of those steps, once a draft has become the target; or just before, if it is
+     * proven. */
     bool (*adopt)(il_merge *merge);
     /* Optional: whether no later snapshot has been loaded. */
     bool (*is_latest)(il_merge *merge);
@@ -78,9 +78,10 @@ struct il_merge {
     const char *time; /* the batch, the as-of time, or where to rewind to; may be NULL */
     const il_comparison *comparison; /* NULL for a load */
     uint64_t spared;                 /* rows that were read but not staged, as they are unchanged */
-    const char *all_read; /* then, unless no key can be absent: a relation with their keys too */
-    il_keys requested;    /* keys that the host asked for */
-    const char *referred; /* a condition: another target of the job refers to this row; or NULL */
+    const char *all_read;  /* then, unless no key can be absent: a relation with their keys too */
+    const char *gone_keys; /* or else one with the keys that are no longer there */
+    il_keys requested;     /* keys that the host asked for */
+    const char *referred;  /* a condition: another target of the job refers to this row; or NULL */
     bool rewinds;
     bool rejects;
     bool starts_over;   /* what the ledger says is void */

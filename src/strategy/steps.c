@@ -115,8 +115,8 @@ static bool take_step(il_merge *merge, bool (*step)(il_merge *))
     return false;
 }
 
-/* The checks and the ledger need the extras, which the target will not have. */
-static bool promote_with_extras(il_merge *merge, il_stage *stage)
+/* The checks and the ledger need the deletes and times, which the target will not have. */
+static bool promote_proven(il_merge *merge, il_stage *stage)
 {
     if (merge->edited)
         return il_draft_give_up(stage);
@@ -127,8 +127,8 @@ static bool promote_with_extras(il_merge *merge, il_stage *stage)
 
 static bool promote(il_merge *merge, il_stage *stage)
 {
-    if (stage->draft.extras.count)
-        return promote_with_extras(merge, stage);
+    if (stage->draft.is_proven)
+        return promote_proven(merge, stage);
     merge->is_done = il_draft_promote(stage);
     if (!merge->is_done)
         return il_ok(merge->sql.cx);

@@ -140,14 +140,18 @@ bool il_draft_give_up(il_stage *stage)
     return il_ok(sql.cx);
 }
 
-static bool shed_deletes(il_stage *stage, il_sql *sql)
+static bool shed_extras(il_stage *stage, il_sql *sql)
 {
     uint64_t deletes = 0;
-    if (!il_columns_find(stage->draft.extras, il_operation_column(sql).name))
-        return il_ok(sql->cx);
-    il_exec_counted(sql, "DELETE FROM $target WHERE $removes_key(incload_op)", &deletes);
+    il_columns dropped = stage->draft.extras;
+    IL_EACH (constant, stage->draft.constants)
+        dropped =
+            il_columns_minus(sql->cx, dropped, il_columns_of(&(il_column){.name = constant->expr}));
+    if (il_columns_find(dropped, il_operation_column(sql).name))
+        il_exec_counted(sql, "DELETE FROM $target WHERE $removes_key(incload_op)", &deletes);
     stage->rows -= deletes;
-    return il_exec(sql, "ALTER TABLE $target DROP incload_op");
+    il_let_list(sql, "dropped", dropped);
+    return dropped.count ? il_exec(sql, "ALTER TABLE $target $dropped[DROP #]") : il_ok(sql->cx);
 }
 
 /* A column that is added with a constant default is written into no row. */
@@ -168,14 +172,14 @@ static bool complete(il_stage *stage, il_sql *sql)
 {
     il_target *target = stage->target;
     il_let_list(sql, "primary", target->table.key);
-    if (!il_exec(sql, "$savepoint") || !il_exec(sql, "$rename_table") || !shed_deletes(stage, sql))
+    if (!il_exec(sql, "$savepoint") || !il_exec(sql, "$rename_table") || !shed_extras(stage, sql))
         return false;
     IL_EACH (constant, stage->draft.constants)
         if (!add_constant(stage, sql, constant))
             return false;
     if (target->table.key.count &&
         !il_exec(sql, "ALTER TABLE $target ADD PRIMARY KEY ($primary)$with_key")) {
-        if (!stage->draft.extras.count && il_failed_with(sql->cx, INCLOAD_ERROR_DATA) &&
+        if (!stage->draft.is_proven && il_failed_with(sql->cx, INCLOAD_ERROR_DATA) &&
             il_forgive_refusal(sql->cx) && il_exec(sql, "$undo"))
             il_draft_give_up(stage);
         return false;

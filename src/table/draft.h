@@ -9,9 +9,10 @@
 #include "table/stage.h"
 
 /* @p constants are the target's other columns, with their values. @p extras are other columns that
- * the rows come with, which only a draft that is renamed can have: incload_op, which goes with the
- * deletes, and one that a constant's value names, which becomes that column. A draft that is @p
- * hidden can be committed out of sight. Returns whether the stage is a draft now. */
+ * the rows come with, which only a draft that is renamed can have. One that a constant's value
+ * names becomes that column, and the rest are dropped: incload_op together with the deletes. A
+ * draft that is
+ * @p hidden can be committed out of sight. Returns whether the stage is a draft now. */
 bool il_draft_offer(il_stage *stage, il_columns constants, il_columns extras, bool hidden);
 /* Whether a draft that is not hidden needs the target to have been built. */
 bool il_draft_needs_target(il_target *target);
@@ -29,7 +30,7 @@ il_columns il_draft_bind_insert(il_sql *sql, const il_stage *stage, il_columns w
 /* Moves a keyed draft's rows into an ordinary stage. */
 bool il_draft_demote(il_stage *stage);
 /* Makes it the target. Returns false without a failure if the rows do not satisfy the key; the
- * stage is then an ordinary one. A draft with extras must be known to satisfy it. */
+ * stage is then an ordinary one. */
 bool il_draft_promote(il_stage *stage);
 /* Makes a draft that is not keyed an ordinary stage. */
 bool il_draft_give_up(il_stage *stage);

@@ -18,7 +18,8 @@ typedef enum il_residence {
 typedef struct il_draft {
     bool is_on; /* the stage has only the loaded columns and the extras then */
     bool is_keyed;
-    bool is_kept; /* after a failure; this also goes for a stage that is no draft */
+    bool is_proven; /* its rows are known to satisfy the key */
+    bool is_kept;   /* after a failure; this also goes for a stage that is no draft */
     il_columns constants;
     il_columns extras;
     il_table ordinary; /* the stage's own table, while another stands in for it */
