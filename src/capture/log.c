@@ -138,8 +138,7 @@ static bool sample(il_reading *reading)
 static uint32_t step_of(il_logged *log)
 {
     uint32_t step = INT32_MAX;
-    IL_EACH_LOGGED(member, log)
-    {
+    IL_EACH_LOGGED (member, log) {
         uint32_t own = member->follower.reloads ? 0 : member->follower.reading->capture->step;
         step = own < step ? own : step;
     }
@@ -152,12 +151,12 @@ static bool decode_step(il_logged *log, il_stretch *stretch)
     bool goes_on = false;
     if (!il_log_decode(log, stretch))
         return false;
-    IL_EACH_LOGGED(member, log)
-    goes_on |= stretch->was_cut && il_backlog_needs_the_present(&member->backlog);
+    IL_EACH_LOGGED (member, log)
+        goes_on |= stretch->was_cut && il_backlog_needs_the_present(&member->backlog);
     if (!goes_on)
         return il_ok(log->sql.cx);
-    IL_EACH_LOGGED(member, log)
-    member->position = stretch->end > member->position ? stretch->end : member->position;
+    IL_EACH_LOGGED (member, log)
+        member->position = stretch->end > member->position ? stretch->end : member->position;
     *stretch = rest;
     return il_log_decode(log, stretch);
 }
@@ -174,10 +173,9 @@ static bool read_slot(il_logged *log)
     if (!decode_step(log, &stretch))
         return false;
     bool moves = stretch.was_cut || stretch.end - log->confirmed >= WORTH_MOVING;
-    IL_EACH_LOGGED(member, log)
-    moves |= member->backlog.rows || member->follower.reloads;
-    IL_EACH_LOGGED(member, log)
-    {
+    IL_EACH_LOGGED (member, log)
+        moves |= member->backlog.rows || member->follower.reloads;
+    IL_EACH_LOGGED (member, log) {
         if (moves && stretch.end > member->position)
             member->position = stretch.end;
         if (member->follower.reloads) {

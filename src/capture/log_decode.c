@@ -231,8 +231,8 @@ static bool decode(void *self, il_value bytes)
 static bool gather_listeners(decoder *d, il_logged *log)
 {
     size_t most = 0;
-    IL_EACH_LOGGED(member, log)
-    most++;
+    IL_EACH_LOGGED (member, log)
+        most++;
     d->listeners = il_alloc(d->cx, most, sizeof *d->listeners);
     for (il_logged *member = log->first; d->listeners && member; member = member->next) {
         size_t width = member->backlog.layout.count;

@@ -6,8 +6,8 @@ enum { POLL_MS = 20 };
 
 static bool lose_all(il_logged *log, const char *reason)
 {
-    IL_EACH_LOGGED(member, log)
-    il_follower_lose(&member->follower, reason);
+    IL_EACH_LOGGED (member, log)
+        il_follower_lose(&member->follower, reason);
     return il_ok(log->sql.cx);
 }
 
@@ -35,8 +35,7 @@ static bool check_slot(il_logged *log, bool *is_usable)
     if (!*is_usable)
         return lose_all(log, slot.count ? "the server has removed log that the slot still needed"
                                         : "the slot was dropped");
-    IL_EACH_LOGGED(member, log)
-    {
+    IL_EACH_LOGGED (member, log) {
         if (member->position < log->first->confirmed)
             il_follower_lose(&member->follower,
                              "the slot was made anew or read by others,"
@@ -49,9 +48,9 @@ static bool check_slot(il_logged *log, bool *is_usable)
 
 static const il_logged *member_for(il_logged *log, int64_t relation)
 {
-    IL_EACH_LOGGED(member, log)
-    if (member->relation == relation)
-        return member;
+    IL_EACH_LOGGED (member, log)
+        if (member->relation == relation)
+            return member;
     return NULL;
 }
 
@@ -68,8 +67,8 @@ static bool release_others(il_logged *log, const il_rows *published, il_script *
 {
     il_sql sql = il_sql_within(&log->slot_sql);
     bool rebinds = false;
-    IL_EACH_LOGGED(member, log)
-    rebinds |= member->follower.reading->rebinds;
+    IL_EACH_LOGGED (member, log)
+        rebinds |= member->follower.reading->rebinds;
     for (size_t row = 0; row < published->count; row++) {
         if (member_for(log, il_rows_int(published, row, 0)))
             continue;
@@ -100,10 +99,10 @@ static bool script_publication(il_logged *log, il_script *script, bool *is_new)
             "the publication %s leaves out rows, columns or operations, or publishes "
             "partitions as themselves; let it publish everything, via the partition root",
             slot_name(log));
-    IL_EACH_LOGGED(member, log)
-    if (!il_rows_int(&publication, 0, 1) && !membership_of(&published, member) &&
-        member_for(log, member->relation) == member)
-        il_script_add(script, &member->sql, "$publish_table");
+    IL_EACH_LOGGED (member, log)
+        if (!il_rows_int(&publication, 0, 1) && !membership_of(&published, member) &&
+            member_for(log, member->relation) == member)
+            il_script_add(script, &member->sql, "$publish_table");
     return release_others(log, &published, script);
 }
 
@@ -192,8 +191,8 @@ static bool only_look(il_logged *log)
     il_rows published;
     if (check_slot(log, &ignored) && script_publication(log, &unused, &ignored) &&
         il_query(&log->sql, "$list_published", &published))
-        IL_EACH_LOGGED(member, log)
-    compare_incarnation(member, &published);
+        IL_EACH_LOGGED (member, log)
+            compare_incarnation(member, &published);
     return il_ok(unused.cx);
 }
 
@@ -214,9 +213,9 @@ bool il_slot_prepare(il_logged *log)
         ((!is_usable || is_new) && !create_slot(log)) ||
         !il_query(&log->sql, "$list_published", &published))
         return false;
-    IL_EACH_LOGGED(member, log)
-    if (!join_stream(member, &published))
-        return false;
+    IL_EACH_LOGGED (member, log)
+        if (!join_stream(member, &published))
+            return false;
     return il_slot_advance(log);
 }
 
@@ -224,8 +223,8 @@ bool il_slot_advance(il_logged *log)
 {
     il_sql sql = il_sql_within(&log->slot_sql);
     int64_t position = INT64_MAX;
-    IL_EACH_LOGGED(member, log)
-    position = member->position < position ? member->position : position;
+    IL_EACH_LOGGED (member, log)
+        position = member->position < position ? member->position : position;
     il_let_count(&sql, "position", (uint64_t)position);
     if (position > log->first->confirmed && il_query_int(&sql, "$advance_slot"))
         log->first->confirmed = position;

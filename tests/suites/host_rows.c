@@ -239,6 +239,11 @@ static const scenario positions[] = {
 };
 
 static const scenario rows[] = {
+    {"a first delta that has a key twice is not taken as it is",
+     EACH_ENGINE,
+     {.key = "id"},
+     {HOST_DELTAS(ID_AND_NAME), SEND("1,zebra; 2,bee; 1,ant"), LOAD("1,ant; 2,bee"),
+      TARGET_KEY("id")}},
     {"the later row of a key counts",
      BOTH_DIALECTS,
      {.key = "id", .delete_flag = "op=D", .compare = "id,name"},
